@@ -1,0 +1,119 @@
+import * as z from "zod";
+import { hasCode, KindNotServed } from "./api-error.ts";
+import { groupKindOf, type Kind } from "./object.ts";
+import type { Transport } from "./transport.ts";
+
+/** An aggregated API that is down must not hold up the others for long. */
+const SILENCE_MS = 10_000;
+
+const Version = z.object({ groupVersion: z.string() });
+const Groups = z.object({
+  groups: z.array(z.object({ name: z.string(), versions: z.array(Version), preferredVersion: Version })),
+});
+const Resources = z.object({
+  resources: z
+    .array(
+      z.object({
+        name: z.string(),
+        kind: z.string(),
+        namespaced: z.boolean(),
+        verbs: z.array(z.string()).nullish(),
+        shortNames: z.array(z.string()).optional(),
+      }),
+    )
+    .nullish(),
+});
+
+export interface Resource extends Kind {
+  readonly plural: string;
+  readonly namespaced: boolean;
+  readonly verbs: readonly string[];
+  readonly shortNames: readonly string[];
+}
+
+export interface Survey {
+  /** Each kind once, in the best version that serves it. */
+  readonly resources: readonly Resource[];
+  /** Groups that did not answer. Nothing may be concluded about their kinds. */
+  readonly failed: readonly { readonly group: string; readonly error: unknown }[];
+}
+
+export const rootOf = (apiVersion: string): string =>
+  apiVersion.includes("/") ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+
+/** What one cluster serves. */
+export class Discovery {
+  readonly #transport: Transport;
+  readonly #known = new Map<string, readonly Resource[]>();
+  readonly #asking = new Map<string, Promise<readonly Resource[]>>();
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  /** Only hits are remembered, so a CRD is found as soon as it is served. */
+  async resolve({ apiVersion, kind }: Kind, signal: AbortSignal): Promise<Resource> {
+    const find = (resources: readonly Resource[] | undefined) => resources?.find((r) => r.kind === kind);
+    const resource = find(this.#known.get(apiVersion)) ?? find(await this.#ask(apiVersion, signal));
+    if (!resource) throw new KindNotServed({ apiVersion, kind });
+    return resource;
+  }
+
+  forget({ apiVersion }: Kind): void {
+    this.#known.delete(apiVersion);
+  }
+
+  async survey(signal: AbortSignal): Promise<Survey> {
+    const { groups } = Groups.parse(await this.#transport.request({ path: "/apis" }, signal));
+    const core = { name: "", versions: [], preferredVersion: { groupVersion: "v1" } };
+    const failed: Survey["failed"][number][] = [];
+
+    const served = await Promise.all(
+      [core, ...groups].map(async ({ name, versions, preferredVersion }) => {
+        const bestFirst = new Set([preferredVersion, ...versions].map((v) => v.groupVersion));
+        try {
+          return (await Promise.all([...bestFirst].map((version) => this.#ask(version, signal)))).flat();
+        } catch (error) {
+          signal.throwIfAborted();
+          failed.push({ group: name, error });
+          return [];
+        }
+      }),
+    );
+    const best = new Map<string, Resource>();
+    for (const resource of served.flat()) {
+      if (!best.has(groupKindOf(resource))) best.set(groupKindOf(resource), resource);
+    }
+    return { resources: [...best.values()], failed };
+  }
+
+  #ask(apiVersion: string, signal: AbortSignal): Promise<readonly Resource[]> {
+    let answer = this.#asking.get(apiVersion);
+    if (!answer) {
+      answer = this.#fetch(apiVersion, signal).finally(() => this.#asking.delete(apiVersion));
+      this.#asking.set(apiVersion, answer);
+    }
+    return answer;
+  }
+
+  async #fetch(apiVersion: string, signal: AbortSignal): Promise<readonly Resource[]> {
+    const answer = await this.#transport
+      .request({ path: rootOf(apiVersion), silenceMs: SILENCE_MS }, signal)
+      .catch((error: unknown) => {
+        if (hasCode(error, 404)) return {};
+        throw error;
+      });
+    const resources = (Resources.parse(answer).resources ?? [])
+      .filter(({ name }) => !name.includes("/"))
+      .map(({ name, kind, namespaced, verbs, shortNames }) => ({
+        apiVersion,
+        kind,
+        plural: name,
+        namespaced,
+        verbs: verbs ?? [],
+        shortNames: shortNames ?? [],
+      }));
+    this.#known.set(apiVersion, resources);
+    return resources;
+  }
+}

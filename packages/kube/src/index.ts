@@ -1,0 +1,25 @@
+export { type Access, type Endpoint, tokenAccess } from "./access.ts";
+export { ApiError, hasCode, isConflict, KindNotServed } from "./api-error.ts";
+export { type Collection, Kube } from "./client.ts";
+export type { Resource } from "./discovery.ts";
+export { digestOf, isRecord, parseJson, sameJson, stringifyJson, valueAt, without } from "./json.ts";
+export { type Context, type KubeconfigChoice, loadKubeconfig } from "./kubeconfig.ts";
+export { matchesLabels } from "./label-selector.ts";
+export {
+  describe,
+  groupKindOf,
+  groupOf,
+  keyOf,
+  Kind,
+  KubeObject,
+  Manifest,
+  Metadata,
+  type OwnerReference,
+  Ref,
+  refOf,
+  splitKey,
+} from "./object.ts";
+export { backoff, pause } from "./pause.ts";
+export { Unreachable } from "./transport.ts";
+export { messageOf, UserError } from "./user-error.ts";
+export { watch, type WatchEvent } from "./watch.ts";

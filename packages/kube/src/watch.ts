@@ -1,0 +1,111 @@
+/**
+ * Follows a collection for as long as the signal lives.
+ *
+ * Guarantees: every list is bracketed by `listing` and `listed`, and the objects in between are the
+ * whole collection, so one that was known and is not among them has gone. A list that fails half-way
+ * gets no `listed`. The consumer sets the pace: nothing is read until it asks.
+ *
+ * After any failure the collection is listed again, where client-go would resume. A server that comes
+ * back may have been restored or wiped, and would then wait in silence for a revision from the future.
+ */
+import { StringDecoder } from "node:string_decoder";
+import * as z from "zod";
+import { ApiError, hasCode } from "./api-error.ts";
+import type { Collection, Kube } from "./client.ts";
+import { parseJson } from "./json.ts";
+import { KubeObject } from "./object.ts";
+import { backoff, pause } from "./pause.ts";
+
+/** Under the five minutes after which many load balancers drop a quiet connection. */
+const SERVER_TIMEOUT_S = 290;
+/** The server sends a bookmark each minute, so longer silence means a dead link. */
+const SILENCE_MS = 90_000;
+const MAX_BACKOFF_MS = 3000;
+
+export type WatchEvent =
+  | { readonly type: "listing" }
+  | { readonly type: "present"; readonly object: KubeObject }
+  | { readonly type: "listed" }
+  | { readonly type: "deleted"; readonly object: KubeObject }
+  | { readonly type: "failed"; readonly error: unknown };
+
+const Line = z.discriminatedUnion("type", [
+  z.object({ type: z.enum(["ADDED", "MODIFIED", "DELETED"]), object: KubeObject }),
+  z.object({
+    type: z.literal("BOOKMARK"),
+    object: z.object({ metadata: z.object({ resourceVersion: z.string() }) }),
+  }),
+  z.object({ type: z.literal("ERROR"), object: z.unknown() }),
+]);
+
+export async function* watch(
+  kube: Kube,
+  collection: Collection,
+  signal: AbortSignal,
+): AsyncGenerator<WatchEvent, void> {
+  let failures = 0;
+  while (!signal.aborted) {
+    try {
+      let resourceVersion = yield* list(kube, collection, signal);
+      for (;;) {
+        const began = performance.now();
+        resourceVersion = yield* follow(kube, collection, resourceVersion, signal);
+        failures = 0;
+        // A server that is shutting down ends each watch at once.
+        if (performance.now() - began < 1000) await pause(1000, signal);
+      }
+    } catch (error) {
+      if (signal.aborted) return;
+      // 410: the history that we needed was compacted, which is routine.
+      if (!hasCode(error, 410)) yield { type: "failed", error };
+      await pause(backoff(++failures, MAX_BACKOFF_MS), signal).catch(() => undefined);
+    }
+  }
+}
+
+async function* list(kube: Kube, collection: Collection, signal: AbortSignal) {
+  let resourceVersion: string | undefined;
+  for await (const page of kube.pages(collection, signal)) {
+    if (resourceVersion === undefined) yield { type: "listing" } as const;
+    resourceVersion = page.resourceVersion;
+    for (const object of page.objects) yield { type: "present", object } as const;
+  }
+  yield { type: "listed" } as const;
+  return resourceVersion ?? "";
+}
+
+/** One watch request. Returns the version to go on from. */
+async function* follow(kube: Kube, collection: Collection, from: string, signal: AbortSignal) {
+  const query = {
+    watch: true,
+    resourceVersion: from,
+    allowWatchBookmarks: true,
+    timeoutSeconds: SERVER_TIMEOUT_S,
+    labelSelector: collection.labelSelector,
+    fieldSelector: collection.fieldSelector,
+  };
+  const path = await kube.pathOf(collection, signal);
+  const { body } = await kube.transport.open({ path, query, silenceMs: SILENCE_MS }, signal);
+
+  let resourceVersion = from;
+  for await (const text of linesOf(body)) {
+    const line = Line.parse(parseJson(text));
+    if (line.type === "ERROR") throw new ApiError(500, line.object);
+    resourceVersion = line.object.metadata.resourceVersion;
+    if (line.type === "BOOKMARK") continue;
+    yield { type: line.type === "DELETED" ? "deleted" : "present", object: line.object } as const;
+  }
+  return resourceVersion;
+}
+
+/** Unlike readline, this reads no further than it is asked to, and ends lines only at a line feed. */
+async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  const decoder = new StringDecoder("utf8");
+  let partial = "";
+  for await (const chunk of chunks) {
+    const lines = decoder.write(chunk).split("\n");
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? "";
+    yield* lines.filter(Boolean);
+  }
+}
