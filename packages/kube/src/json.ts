@@ -10,6 +10,8 @@ import { stringify as stringifySorted } from "safe-stable-stringify";
 const MAY_HOLD_INT64 = /[:,[]\s*-?\d{16}/;
 // A quote inside a JSON string is escaped, so this cannot match within one.
 const HELD_INT64 = /\{"\$int64":"(-?\d{16,})"\}/g;
+// Server-side apply reads its body as YAML, which refuses these characters or takes them for line breaks.
+const UNSAFE_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 export function parseJson(text: string): unknown {
   if (!MAY_HOLD_INT64.test(text)) return JSON.parse(text);
@@ -18,7 +20,11 @@ export function parseJson(text: string): unknown {
   );
 }
 
-export const stringifyJson = (value: unknown): string => JSON.stringify(value).replace(HELD_INT64, "$1");
+export function stringifyJson(value: unknown): string {
+  return JSON.stringify(value)
+    .replace(HELD_INT64, "$1")
+    .replace(UNSAFE_IN_YAML, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
 
 /** A 128-bit hash that ignores the order of keys. With a key, it gives nothing away about the value. */
 export function digestOf(value: unknown, key?: string): string {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve, sep } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { loadYaml } from "@kubernetes/client-node/dist/yaml.js";
+import { parse } from "yaml";
 import * as z from "zod";
 import { messageOf, UserError } from "./user-error.ts";
 
@@ -55,7 +55,7 @@ const Users = z.object({
 
 /** KubeConfig ignores `tokenFile`, and does not resolve a plug-in's path against the file. */
 function mendUsers(config: KubeConfig, file: string): void {
-  const written = Users.parse(loadYaml(readFileSync(file, "utf8"))).users;
+  const written = Users.parse(parse(readFileSync(file, "utf8"))).users;
   const besideFile = (path: string) => resolve(dirname(file), path);
 
   config.users = config.users.map((user) => {

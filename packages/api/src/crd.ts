@@ -1,0 +1,61 @@
+import { isRecord, type Manifest } from "@skerry/kube";
+import * as z from "zod";
+import type { Definition } from "./definition.ts";
+import { GROUP, VERSION } from "./names.ts";
+
+export function crdOf(definition: Definition): Manifest {
+  const { kind, plural, shortNames, namespaced, status, columns } = definition;
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `${plural}.${GROUP}` },
+    spec: {
+      group: GROUP,
+      scope: namespaced ? "Namespaced" : "Cluster",
+      names: { kind, plural, singular: kind.toLowerCase(), shortNames, categories: ["skerry"] },
+      versions: [
+        {
+          name: VERSION,
+          served: true,
+          storage: true,
+          subresources: status && { status: {} },
+          additionalPrinterColumns: [
+            ...columns,
+            { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },
+          ],
+          schema: { openAPIV3Schema: schemaOf(definition) },
+        },
+      ],
+    },
+  };
+}
+
+export function schemaOf({ description, spec, status, rule }: Definition) {
+  return {
+    type: "object",
+    description,
+    required: ["spec"],
+    properties: {
+      apiVersion: { type: "string" },
+      kind: { type: "string" },
+      metadata: { type: "object" },
+      spec: structural(spec),
+      status: status && structural(status),
+    },
+    "x-kubernetes-validations": rule && [rule],
+  };
+}
+
+function structural(schema: z.ZodType): unknown {
+  return prune(z.toJSONSchema(schema, { target: "openapi-3.0", io: "input" }));
+}
+
+/** Drops what zod adds and a CRD does not want: its own bounds on every integer. */
+function prune(node: unknown): unknown {
+  if (Array.isArray(node)) return node.map(prune);
+  if (!isRecord(node)) return node;
+  const kept = Object.entries(node).filter(
+    ([, value]) => typeof value !== "number" || Math.abs(value) !== Number.MAX_SAFE_INTEGER,
+  );
+  return Object.fromEntries(kept.map(([key, value]) => [key, prune(value)]));
+}

@@ -1,0 +1,53 @@
+import { type Kind, Metadata } from "@skerry/kube";
+import * as z from "zod";
+import { API_VERSION } from "./names.ts";
+
+export interface Column {
+  readonly name: string;
+  readonly type: "string" | "integer" | "date";
+  readonly jsonPath: string;
+  /** 1 shows it only with `-o wide`. */
+  readonly priority?: 1;
+}
+
+/** All that a kind's CRD and its reference page derive from. */
+export interface Definition extends Kind {
+  readonly plural: string;
+  readonly shortNames?: readonly string[];
+  readonly namespaced: boolean;
+  readonly description: string;
+  readonly spec: z.ZodType;
+  readonly status?: z.ZodType;
+  readonly columns: readonly Column[];
+  /** A CEL rule over the whole object. */
+  readonly rule?: { readonly rule: string; readonly message: string };
+}
+
+export const define = (definition: Omit<Definition, "apiVersion">): Definition => ({
+  apiVersion: API_VERSION,
+  ...definition,
+});
+
+/** The schema of a stored object with this spec and status. */
+export function objectWith<Spec extends z.ZodType, Status extends z.ZodType>(spec: Spec, status: Status) {
+  return z.object({
+    apiVersion: z.string(),
+    kind: z.string(),
+    metadata: Metadata,
+    spec,
+    status: status.optional(),
+  });
+}
+
+export const conditionColumn = (name: string, type: string, field: "status" | "reason" | "message") =>
+  ({ name, type: "string", jsonPath: `.status.conditions[?(@.type=="${type}")].${field}` }) as const;
+
+export const keyedBy = (key: string) => ({
+  "x-kubernetes-list-type": "map",
+  "x-kubernetes-list-map-keys": [key],
+});
+
+/** Zod's own refinements do not reach a CRD, so a rule across fields is written in CEL. */
+export const rules = (...list: { rule: string; message: string; fieldPath?: string }[]) => ({
+  "x-kubernetes-validations": list,
+});

@@ -1,0 +1,17 @@
+import type { Definition } from "./definition.ts";
+import { clusters } from "./kinds/cluster.ts";
+import { hubs } from "./kinds/hub.ts";
+import { pendingRemovals } from "./kinds/pending-removal.ts";
+import { clusterPlacements, placements } from "./kinds/placement.ts";
+import { clusterPropagationPolicies, propagationPolicies } from "./kinds/propagation-policy.ts";
+
+/** Every kind that `skerry init` installs. */
+export const definitions: readonly Definition[] = [
+  propagationPolicies,
+  clusterPropagationPolicies,
+  placements,
+  clusterPlacements,
+  clusters,
+  pendingRemovals,
+  hubs,
+];

@@ -1,0 +1,52 @@
+export { type Condition, conditionOf, dateFindings, type Finding, timestampOf } from "./condition.ts";
+export { crdOf } from "./crd.ts";
+export type { Definition } from "./definition.ts";
+export { definitions } from "./definitions.ts";
+export { Cluster, clusters, isAway } from "./kinds/cluster.ts";
+export { HUB, Hub, recordedRestore } from "./kinds/hub.ts";
+export { PendingRemoval, pendingRemovals } from "./kinds/pending-removal.ts";
+export {
+  clusterPlacements,
+  type CopyStatus,
+  Placement,
+  PLACEMENT_FINALIZER,
+  placementRefFor,
+  placements,
+  type PlacementSpec,
+  type PlacementStatus,
+  type RemovalAction,
+  Share,
+  sourceRefOf,
+  type Withdrawal,
+} from "./kinds/placement.ts";
+export {
+  clusterPropagationPolicies,
+  Policy,
+  PolicyRules,
+  propagationPolicies,
+  type ResourceSelector,
+} from "./kinds/propagation-policy.ts";
+export { HUB_LABEL, MARK_ANNOTATIONS, Marks, marksOf, UNMARK, withMarks } from "./marks.ts";
+export { API_VERSION, ClusterName, GROUP, hashedName, POLICY_LABEL, SYSTEM_NAMESPACE } from "./names.ts";
+export {
+  HUB_KEY,
+  MemberCredential,
+  MEMBERSHIP,
+  Membership,
+  readSecret,
+  secretData,
+  systemSecret,
+} from "./system-secrets.ts";
+export {
+  hasOrdinals,
+  holdsData,
+  isDeployment,
+  isNamespace,
+  isSecret,
+  namespaceKey,
+  namespaceRef,
+  replicasOf,
+  schedulingInputsOf,
+} from "./traits.ts";
+export { isBuiltIn, kindTravels, travels } from "./travel.ts";
+export { compareRevisions, compareVersions, Version, versionOf } from "./version.ts";

@@ -1,0 +1,130 @@
+import * as z from "zod";
+import { type Column, define, keyedBy, objectWith, rules } from "../definition.ts";
+import { ClusterName, POLICY_LABEL } from "../names.ts";
+import { LabelSelector } from "./label-selector.ts";
+
+const Replicas = z.int32().min(0);
+
+const selectorFields = {
+  apiVersion: z
+    .string()
+    .max(317)
+    .regex(/^([a-z0-9][-a-z0-9.]*\/)?v[0-9][a-z0-9]*$/)
+    .optional()
+    .describe("Such as apps/v1. Only the group counts, since all versions of a kind are the same objects."),
+  kind: z
+    .string()
+    .max(63)
+    .regex(/^[A-Z][-A-Za-z0-9]*$/)
+    .optional()
+    .describe("Such as Deployment, with its capital."),
+  name: z.string().min(1).max(253).optional().describe("The object's exact name."),
+  labelSelector: LabelSelector.optional().describe("The object's labels."),
+};
+
+const ResourceSelector = z.object({
+  ...selectorFields,
+  namespace: z.string().min(1).max(63).optional().describe("The object's namespace."),
+});
+export type ResourceSelector = z.infer<typeof ResourceSelector>;
+
+const ClusterEntry = z
+  .object({
+    name: ClusterName.describe("The member's name."),
+    weight: z
+      .int()
+      .min(0)
+      .max(1_000_000)
+      .optional()
+      .describe("Its part of the replicas under Divide, beyond the minimums. Absent: 1."),
+    minReplicas: Replicas.optional().describe("Replicas that it gets under Divide before any are shared."),
+    maxReplicas: Replicas.optional().describe("The most replicas that it gets under Divide."),
+  })
+  .meta(
+    rules({
+      rule: "!has(self.minReplicas) || !has(self.maxReplicas) || self.minReplicas <= self.maxReplicas",
+      message: "must not be above maxReplicas",
+      fieldPath: ".minReplicas",
+    }),
+  );
+
+/** What a policy says about the objects that it binds. A Placement keeps a copy of them as applied. */
+export const PolicyRules = z.object({
+  mode: z
+    .enum(["Duplicate", "Divide"])
+    .default("Duplicate")
+    .describe(
+      "Duplicate sends the whole object to each member. Divide shares its replicas out, and duplicates what has none.",
+    ),
+  clusters: z
+    .array(ClusterEntry)
+    .min(1)
+    .max(1000)
+    .meta(keyedBy("name"))
+    .optional()
+    .describe("The members that may be used. Absent: every member."),
+  clusterSelector: LabelSelector.optional().describe("Labels that a member must have as well."),
+  avoidDisruption: z
+    .boolean()
+    .default(true)
+    .describe(
+      "Keeps running replicas where they are when a workload scales or a member joins. An edit of the members or their weights still moves them.",
+    ),
+  conflictResolution: z
+    .enum(["Abort", "Adopt"])
+    .default("Abort")
+    .describe(
+      "What to do when a member already has an object of that name. Abort leaves it alone. Adopt takes it over, and later releases it instead of deleting it.",
+    ),
+});
+export type PolicyRules = z.infer<typeof PolicyRules>;
+
+function specWith<Selector extends z.ZodType>(selector: Selector) {
+  return z
+    .object({
+      resourceSelectors: z
+        .array(selector)
+        .max(256)
+        .optional()
+        .describe(
+          `Any entry may match; within one, every given field must, so {} matches everything. Absent: only objects that name this policy in the label ${POLICY_LABEL}.`,
+        ),
+      priority: z
+        .int32()
+        .default(0)
+        .describe(
+          "Of the policies that match, the highest wins, then the more exact selector, then the namespaced one, then the first by name.",
+        ),
+      ...PolicyRules.shape,
+    })
+    .describe("Which objects the policy binds, and where they go.");
+}
+
+/** A policy of either scope. */
+export const Policy = objectWith(specWith(ResourceSelector), z.never());
+export type Policy = z.infer<typeof Policy>;
+
+const columns: Column[] = [
+  { name: "Mode", type: "string", jsonPath: ".spec.mode" },
+  { name: "Priority", type: "integer", jsonPath: ".spec.priority" },
+];
+
+export const propagationPolicies = define({
+  kind: "PropagationPolicy",
+  plural: "propagationpolicies",
+  shortNames: ["pp"],
+  namespaced: true,
+  description: "Says which members run the objects of its namespace.",
+  spec: specWith(z.object(selectorFields)),
+  columns,
+});
+
+export const clusterPropagationPolicies = define({
+  kind: "ClusterPropagationPolicy",
+  plural: "clusterpropagationpolicies",
+  shortNames: ["cpp"],
+  namespaced: false,
+  description: "Says which members run the objects of any namespace, and cluster-scoped ones.",
+  spec: specWith(ResourceSelector),
+  columns,
+});

@@ -1,0 +1,34 @@
+import { digestOf } from "@skerry/kube";
+import * as z from "zod";
+
+export const GROUP = "skerry.dev";
+export const VERSION = "v1alpha1";
+export const API_VERSION = `${GROUP}/${VERSION}`;
+
+/** Holds credentials on the hub, and what `join` made in a member. */
+export const SYSTEM_NAMESPACE = "skerry-system";
+
+/** On an object: the name of its policy, which wins over every selector. */
+export const POLICY_LABEL = `${GROUP}/propagation-policy`;
+
+/** A DNS label, which also makes it one token of a subject and part of a stream's name. */
+export const ClusterName = z
+  .string()
+  .max(63)
+  .regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/);
+
+const MAX_NAME = 253;
+const DNS_SUBDOMAIN = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/;
+
+export const isLegalName = (name: string): boolean => name.length <= MAX_NAME && DNS_SUBDOMAIN.test(name);
+
+/** A legal name that resembles `readable`, and is as unique as `identity`. */
+export function hashedName(readable: string, identity: string): string {
+  const hash = digestOf(identity).slice(0, 10);
+  const stem = readable
+    .toLowerCase()
+    .replaceAll(/[^a-z0-9]+/g, "-")
+    .slice(0, MAX_NAME - hash.length - 1)
+    .replaceAll(/^-|-$/g, "");
+  return stem ? `${stem}-${hash}` : hash;
+}
