@@ -1,0 +1,31 @@
+import { pause, UserError } from "@skerry/kube";
+import { isAlive, type ProcessIdentity } from "./identity.ts";
+
+const PATIENCE_MS = 10_000;
+
+/** Returns when the process is gone. A stranger that has its pid by now is left alone. */
+export async function end(target: ProcessIdentity, { kill } = { kill: false }): Promise<void> {
+  // A frozen process acts on SIGTERM only after SIGCONT.
+  if (!kill && (await endsAfter(target, ["SIGTERM", "SIGCONT"]))) return;
+  if (await endsAfter(target, ["SIGKILL"])) return;
+  throw new UserError(`process ${target.pid} survived SIGKILL`, "Check whether the lab's disk has hung.");
+}
+
+async function endsAfter(target: ProcessIdentity, signals: readonly NodeJS.Signals[]): Promise<boolean> {
+  for (const name of signals) if (isAlive(target)) signalGroup(target.pid, name);
+  const patience = AbortSignal.timeout(PATIENCE_MS);
+  while (isAlive(target) && !patience.aborted) await pause(25, patience).catch(() => undefined);
+  return !isAlive(target);
+}
+
+/** Signals the group that the process leads, or the process alone if it leads none. */
+export function signalGroup(pid: number, name: NodeJS.Signals): void {
+  for (const target of [-pid, pid]) {
+    try {
+      process.kill(target, name);
+      return;
+    } catch (error) {
+      if (!(error instanceof Error && "code" in error && error.code === "ESRCH")) throw error;
+    }
+  }
+}

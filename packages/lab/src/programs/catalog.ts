@@ -1,0 +1,76 @@
+export interface Program {
+  /** The oldest `[major, minor]` that takes the lab's flags. */
+  readonly oldest: readonly [number, number];
+  readonly versionArgs: readonly string[];
+  readonly conda?: string;
+  readonly debian?: { readonly package: string; readonly file: string };
+  /** The makers' build for a platform as Go names it, such as `linux` and `amd64`. */
+  readonly release: (os: string, arch: string) => Release;
+}
+
+export interface Release {
+  readonly url: string;
+  readonly checksumUrl: string;
+  /** The program's path inside the download, if that is a tarball. */
+  readonly entry?: string;
+}
+
+const KUBERNETES = "1.34.3";
+const ETCD = "3.5.21";
+const NATS = "2.10.24";
+
+// Debian has no Kubernetes servers, and its kubectl is too old for these.
+function kubernetes(name: string, side: "server" | "client"): Program {
+  return {
+    // kubectl supports servers within one minor version of itself.
+    oldest: side === "server" ? [1, 30] : [1, 33],
+    versionArgs: side === "server" ? ["--version"] : ["version", "--client"],
+    conda: `kubernetes-${side}=${KUBERNETES}`,
+    release(os, arch) {
+      const url = `https://dl.k8s.io/release/v${KUBERNETES}/bin/${os}/${arch}/${name}`;
+      return { url, checksumUrl: `${url}.sha256` };
+    },
+  };
+}
+
+function tarball(repository: string, name: string, version: string): Program["release"] {
+  return (os, arch) => {
+    const base = `https://github.com/${repository}/releases/download/v${version}`;
+    const folder = `${name}-v${version}-${os}-${arch}`;
+    return { url: `${base}/${folder}.tar.gz`, checksumUrl: `${base}/SHA256SUMS`, entry: `${folder}/${name}` };
+  };
+}
+
+export const PROGRAM_NAMES = [
+  "etcd",
+  "kube-apiserver",
+  "kube-controller-manager",
+  "kube-scheduler",
+  "kubectl",
+  "nats-server",
+] as const;
+
+export type ProgramName = (typeof PROGRAM_NAMES)[number];
+
+export const catalog: Readonly<Record<ProgramName, Program>> = {
+  etcd: {
+    oldest: [3, 4],
+    versionArgs: ["--version"],
+    conda: "etcd>=3.4",
+    debian: { package: "etcd-server", file: "usr/bin/etcd" },
+    release: tarball("etcd-io/etcd", "etcd", ETCD),
+  },
+  "kube-apiserver": kubernetes("kube-apiserver", "server"),
+  "kube-controller-manager": kubernetes("kube-controller-manager", "server"),
+  "kube-scheduler": kubernetes("kube-scheduler", "server"),
+  kubectl: kubernetes("kubectl", "client"),
+  "nats-server": {
+    oldest: [2, 9],
+    versionArgs: ["--version"],
+    debian: { package: "nats-server", file: "usr/sbin/nats-server" },
+    release: tarball("nats-io/nats-server", "nats-server", NATS),
+  },
+};
+
+/** Before 3.5, etcd refuses to run on Arm, even to print its version, without this. */
+export const ETCD_ENV = process.arch === "arm64" ? { ETCD_UNSUPPORTED_ARCH: "arm64" } : {};

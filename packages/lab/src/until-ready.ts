@@ -1,0 +1,27 @@
+import { messageOf, pause, UserError } from "@skerry/kube";
+
+// A cluster needs about 8 CPU-seconds to start, and a dozen may share two cores.
+const LIMIT_S = 180;
+
+/** Repeats the probe until it stops throwing. A UserError from it means that waiting is no use. */
+export async function untilReady(
+  name: string,
+  nextStep: string,
+  probe: () => Promise<unknown>,
+  signal: AbortSignal,
+): Promise<void> {
+  const deadline = performance.now() + LIMIT_S * 1000;
+  for (;;) {
+    try {
+      await probe();
+      return;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (error instanceof UserError) throw error;
+      if (performance.now() > deadline) {
+        throw new UserError(`${name} is not ready after ${LIMIT_S} s: ${messageOf(error)}`, nextStep);
+      }
+    }
+    await pause(200, signal);
+  }
+}
