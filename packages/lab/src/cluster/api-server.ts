@@ -1,0 +1,67 @@
+import { LOOPBACK, portOf } from "../ports.ts";
+import type { Daemon } from "../processes/table.ts";
+import { asAdmin, type Cluster, etcdUrlOf } from "./cluster.ts";
+import { commandLine, configFile } from "./command-line.ts";
+
+const AUDIT_POLICY = {
+  apiVersion: "audit.k8s.io/v1",
+  kind: "Policy",
+  omitStages: ["RequestReceived"],
+  rules: [
+    {
+      level: "None",
+      resources: [
+        { group: "coordination.k8s.io", resources: ["leases"] },
+        { group: "", resources: ["events"] },
+        { group: "events.k8s.io", resources: ["events"] },
+      ],
+    },
+    { level: "Metadata", verbs: ["create", "update", "patch", "delete", "deletecollection"] },
+  ],
+};
+
+// Each counts on a controller, to make a service account or to remove a finalizer.
+const WITHOUT_WORKLOADS = { "disable-admission-plugins": "ServiceAccount,StorageObjectInUseProtection" };
+
+export function configureApiServer(cluster: Cluster): Daemon {
+  const { name, layout, ports, credentials } = cluster;
+  const serviceAccountKey = configFile(cluster, "service-account.key", credentials.serviceAccountKey);
+
+  const argv = commandLine(cluster.programs.apiServer, {
+    "bind-address": LOOPBACK,
+    "advertise-address": LOOPBACK,
+    "secure-port": portOf(ports, name),
+    // The reconciler refuses to advertise a loopback address.
+    "endpoint-reconciler-type": "none",
+    "tls-cert-file": configFile(cluster, "server.crt", credentials.server.cert),
+    "tls-private-key-file": configFile(cluster, "server.key", credentials.server.key),
+    "client-ca-file": configFile(cluster, "ca.crt", credentials.authority.cert),
+    "anonymous-auth": false,
+    "authorization-mode": "Node,RBAC",
+    "etcd-servers": etcdUrlOf(cluster),
+    "etcd-cafile": configFile(cluster, "etcd-ca.crt", credentials.etcdAuthority),
+    "etcd-certfile": configFile(cluster, "etcd-client.crt", credentials.etcdClient.cert),
+    "etcd-keyfile": configFile(cluster, "etcd-client.key", credentials.etcdClient.key),
+    "service-account-issuer": "https://kubernetes.default.svc",
+    "service-account-key-file": serviceAccountKey,
+    "service-account-signing-key-file": serviceAccountKey,
+    "service-cluster-ip-range": "10.96.0.0/16",
+    "allow-privileged": true,
+    "audit-policy-file": configFile(cluster, "audit-policy.json", JSON.stringify(AUDIT_POLICY)),
+    "audit-log-path": layout.auditLog(name),
+    "audit-log-maxsize": 50,
+    "audit-log-maxbackup": 1,
+    // Without it, SIGTERM takes a minute while anybody watches.
+    "shutdown-watch-termination-grace-period": "1s",
+    ...(cluster.controllers === "workloads" ? {} : WITHOUT_WORKLOADS),
+  });
+
+  const probe = (signal: AbortSignal) =>
+    asAdmin(cluster, async (kube) => {
+      // A new server makes its namespaces in the background, and may report ready before it has.
+      for (const path of ["/readyz", "/api/v1/namespaces/kube-system", "/api/v1/namespaces/default"]) {
+        await kube.transport.request({ path }, signal);
+      }
+    });
+  return { name, argv, probe };
+}

@@ -1,0 +1,62 @@
+import { Kube } from "@skerry/kube";
+import { stringify } from "yaml";
+import type { Layout } from "../layout.ts";
+import { addressOf, type Ports } from "../ports.ts";
+import type { Credentials, User } from "./credentials.ts";
+import type { ClusterPrograms } from "./programs.ts";
+
+/** What runs beside the API server: nothing, what a hub needs, or all that starts pods, with a scheduler. */
+export type Controllers = "none" | "housekeeping" | "workloads";
+
+export interface Cluster {
+  readonly name: string;
+  readonly controllers: Controllers;
+  readonly layout: Layout;
+  readonly ports: Ports;
+  readonly credentials: Credentials;
+  readonly programs: ClusterPrograms;
+}
+
+export const portNamesOf = (cluster: string) => [cluster, `${cluster}.etcd`, `${cluster}.etcd-peer`] as const;
+
+export const serverOf = ({ name, ports }: Cluster) => `https://${addressOf(ports, name)}`;
+
+export const etcdUrlOf = ({ name, ports }: Cluster) => `https://${addressOf(ports, `${name}.etcd`)}`;
+
+/** A context for each cluster, with the credentials inline. The first is current. */
+export function kubeconfigOf(clusters: readonly Cluster[], user: User): string {
+  const base64 = (pem: string) => Buffer.from(pem).toString("base64");
+  return stringify({
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": clusters[0]?.name,
+    contexts: clusters.map(({ name }) => ({ name, context: { cluster: name, user: name } })),
+    clusters: clusters.map((cluster) => ({
+      name: cluster.name,
+      cluster: {
+        server: serverOf(cluster),
+        "certificate-authority-data": base64(cluster.credentials.authority.cert),
+      },
+    })),
+    users: clusters.map(({ name, credentials: { users } }) => ({
+      name,
+      user: {
+        "client-certificate-data": base64(users[user].cert),
+        "client-key-data": base64(users[user].key),
+      },
+    })),
+  });
+}
+
+export async function asAdmin<T>(cluster: Cluster, work: (kube: Kube) => Promise<T>): Promise<T> {
+  const { authority, users } = cluster.credentials;
+  const kube = new Kube({
+    endpoint: { server: serverOf(cluster), ca: authority.cert },
+    credential: async () => ({ headers: {}, ...users.admin }),
+  });
+  try {
+    return await work(kube);
+  } finally {
+    await kube.close();
+  }
+}

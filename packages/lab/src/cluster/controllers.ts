@@ -1,0 +1,53 @@
+import type { Daemon } from "../processes/table.ts";
+import { asAdmin, type Cluster, kubeconfigOf } from "./cluster.ts";
+import { commandLine, configFile } from "./command-line.ts";
+
+const HOUSEKEEPING = [
+  "clusterrole-aggregation-controller",
+  "garbage-collector-controller",
+  "namespace-controller",
+  "root-ca-certificate-publisher-controller",
+  "serviceaccount-controller",
+  "serviceaccount-token-controller",
+];
+
+const SHARED_FLAGS = {
+  "secure-port": 0,
+  "leader-elect": false,
+  "kube-api-qps": 500,
+  "kube-api-burst": 1000,
+  // etcd 3.4 cannot serve a streaming list.
+  "feature-gates": "WatchListClient=false",
+};
+
+export function configureControllerManager(cluster: Cluster): Daemon {
+  const { name, layout, credentials } = cluster;
+  const argv = commandLine(cluster.programs.controllerManager, {
+    ...SHARED_FLAGS,
+    kubeconfig: configFile(cluster, "controllers.kubeconfig", kubeconfigOf([cluster], "controllerManager")),
+    controllers: cluster.controllers === "workloads" ? "*" : HOUSEKEEPING.join(","),
+    "service-account-private-key-file": configFile(
+      cluster,
+      "service-account.key",
+      credentials.serviceAccountKey,
+    ),
+    "root-ca-file": configFile(cluster, "ca.crt", credentials.authority.cert),
+    // It creates this folder, by default under /usr.
+    "flex-volume-plugin-dir": layout.config(name, "volume-plugins"),
+  });
+
+  const path = "/api/v1/namespaces/default/serviceaccounts/default";
+  return {
+    name: `${name}.controller-manager`,
+    argv,
+    probe: (signal) => asAdmin(cluster, (kube) => kube.transport.request({ path }, signal)),
+  };
+}
+
+export function configureScheduler(cluster: Cluster): Daemon {
+  const kubeconfig = configFile(cluster, "scheduler.kubeconfig", kubeconfigOf([cluster], "scheduler"));
+  return {
+    name: `${cluster.name}.scheduler`,
+    argv: commandLine(cluster.programs.scheduler, { ...SHARED_FLAGS, kubeconfig }),
+  };
+}

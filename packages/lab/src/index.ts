@@ -1,0 +1,14 @@
+export { attendLab } from "./attend.ts";
+export { createAuthority, issueCertificate, type KeyPair, type Subject } from "./certificates.ts";
+export type { Controllers } from "./cluster/cluster.ts";
+export { LabDescription, labProcesses, readLab } from "./description.ts";
+export { stopLab } from "./down.ts";
+export type { SkerryCommand } from "./lab.ts";
+export { startPart, stopPart } from "./parts.ts";
+export { isAlive } from "./processes/identity.ts";
+export type { Running } from "./processes/table.ts";
+export type { ProgramName } from "./programs/catalog.ts";
+export { findProgram } from "./programs/find.ts";
+export { simulateNodes } from "./simulation/simulate.ts";
+export { type ApiServer, type NatsServer, startApiServer, startNats } from "./standalone.ts";
+export { type LabOptions, startLab } from "./up.ts";

@@ -1,0 +1,96 @@
+import { messageOf, UserError } from "@skerry/kube";
+import { asAdmin, type Cluster, kubeconfigOf } from "./cluster/cluster.ts";
+import { configFile } from "./cluster/command-line.ts";
+import { startApi, startControllers } from "./cluster/control-plane.ts";
+import { credentialsOf } from "./cluster/credentials.ts";
+import type { Layout } from "./layout.ts";
+import { configureNats, NATS, natsUrls } from "./nats.ts";
+import { addressOf } from "./ports.ts";
+import { run } from "./processes/run.ts";
+import { type Daemon, ProcessTable } from "./processes/table.ts";
+import { assertNodesReady } from "./simulation/nodes.ts";
+import { ALL_SERVICES, HUB, servicesOf, type State } from "./state.ts";
+import { together } from "./together.ts";
+
+/** How to run the `skerry` command, such as `[process.execPath, "dist/skerry.js"]`. */
+export type SkerryCommand = readonly string[];
+
+/** Starts the parts of one lab. It knows the rest of Skerry only as a user does, by its command. */
+export class Lab {
+  readonly layout: Layout;
+  readonly state: State;
+  readonly table: ProcessTable;
+  readonly #skerry: SkerryCommand;
+
+  constructor(layout: Layout, state: State, skerry: SkerryCommand) {
+    this.layout = layout;
+    this.state = state;
+    this.table = new ProcessTable(layout);
+    this.#skerry = skerry;
+  }
+
+  async cluster(name: string): Promise<Cluster> {
+    const { ports, programs, bare } = this.state;
+    const controllers = name === HUB ? "housekeeping" : bare ? "none" : "workloads";
+    const credentials = await credentialsOf(this.layout, name);
+    return { name, controllers, layout: this.layout, ports, programs, credentials };
+  }
+
+  /** Starts those of the part's processes that are not running, and waits until all are ready. */
+  async start(part: string, signal: AbortSignal): Promise<void> {
+    const { layout, state, table } = this;
+    if (part === NATS) return table.start(configureNats({ layout, ...state }, state.programs.nats), signal);
+    if (servicesOf(state).includes(part)) return table.start(this.#service(part), signal);
+
+    const cluster = await this.cluster(part);
+    await startApi(table, cluster, signal);
+    if (cluster.controllers !== "workloads") return startControllers(table, cluster, signal);
+    await together(
+      [(s) => startControllers(table, cluster, s), (s) => table.start(this.#nodes(cluster), s)],
+      signal,
+    );
+  }
+
+  /** Runs a `skerry` command on the hub, as its administrator. */
+  async skerry(args: readonly string[], signal: AbortSignal): Promise<void> {
+    const hub = ["--kubeconfig", this.layout.kubeconfig, "--context", HUB];
+    await run([...this.#skerry, ...args, ...hub], {}, signal).catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw new UserError(
+        `\`skerry ${args[0]}\` failed: ${messageOf(error)}`,
+        `See the logs in ${this.layout.logs}.`,
+      );
+    });
+  }
+
+  #nodes(cluster: Cluster): Daemon {
+    const kubeconfig = configFile(cluster, "nodes.kubeconfig", kubeconfigOf([cluster], "nodes"));
+    return {
+      name: `${cluster.name}.nodes`,
+      argv: [...this.#skerry, "lab", "simulate", cluster.name, "--kubeconfig", kubeconfig],
+      env: process.env,
+      probe: (signal) => asAdmin(cluster, (kube) => assertNodesReady(kube, cluster.name, signal)),
+    };
+  }
+
+  #service(name: string): Daemon {
+    const address = addressOf(this.state.ports, name);
+    const { natsUrl, eventsPublisherUrl } = natsUrls({ layout: this.layout, ...this.state });
+    const hub = ["--kubeconfig", this.layout.servicesKubeconfig, "--context", HUB];
+    // No service can be ready while these are stopped, and whoever stopped them may mean to start them later.
+    const canBeReady = () => [HUB, NATS].every((part) => this.table.running(part).length > 0);
+
+    return {
+      name,
+      argv: [...this.#skerry, "run", name === ALL_SERVICES ? "all" : name, ...hub, "--listen", address],
+      env: { ...process.env, SKERRY_NATS: natsUrl, SKERRY_EVENTS_NATS: eventsPublisherUrl },
+      async probe(signal) {
+        const response = await fetch(`http://${address}/${canBeReady() ? "readyz" : "livez"}?verbose`, {
+          signal,
+        });
+        const checks = await response.text();
+        if (!response.ok) throw new Error(checks);
+      },
+    };
+  }
+}

@@ -1,0 +1,73 @@
+import { hasCode, type Kube, type KubeObject, messageOf, pause, valueAt } from "@skerry/kube";
+import * as z from "zod";
+
+export const NODE = { apiVersion: "v1", kind: "Node" };
+
+const CAPACITY = { cpu: "16", memory: "64Gi", "ephemeral-storage": "100Gi", pods: "110" };
+// A kubelet's own figures.
+const HEARTBEAT_MS = 10_000;
+const LEASE_S = 40;
+
+const Conditions = z.array(z.object({ type: z.string(), status: z.string() })).catch([]);
+const Taints = z.array(z.object({ key: z.string() })).catch([]);
+const OUTAGE_TAINTS = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
+
+/** The addresses are from a range kept for documentation, and nothing listens on them. */
+export function nodesOf(cluster: string) {
+  return [1, 2, 3].map((n) => ({ name: `${cluster}-node-${n}`, address: `192.0.2.${n}` }));
+}
+export type SimulatedNode = ReturnType<typeof nodesOf>[number];
+
+export function hasReadyCondition(object: KubeObject | undefined): boolean {
+  const conditions = Conditions.parse(valueAt(object, "status", "conditions"));
+  return conditions.some(({ type, status }) => type === "Ready" && status === "True");
+}
+
+export async function assertNodesReady(kube: Kube, cluster: string, signal: AbortSignal): Promise<void> {
+  for (const { name } of nodesOf(cluster)) {
+    const node = await kube.get({ ...NODE, name }, signal);
+    const tainted = Taints.parse(valueAt(node, "spec", "taints")).some(({ key }) =>
+      OUTAGE_TAINTS.includes(key),
+    );
+    if (!hasReadyCondition(node) || tainted) throw new Error(`${name} does not take pods yet`);
+  }
+}
+
+/** Registers the node, and keeps it Ready until the signal aborts. */
+export async function keepAlive(kube: Kube, node: SimulatedNode, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      await heartbeat(kube, node, signal);
+      await pause(HEARTBEAT_MS, signal);
+    } catch (error) {
+      if (!signal.aborted && !hasCode(error, 409)) console.error(`${node.name}: ${messageOf(error)}`);
+      await pause(500, signal).catch(() => undefined);
+    }
+  }
+}
+
+async function heartbeat(kube: Kube, { name, address }: SimulatedNode, signal: AbortSignal): Promise<void> {
+  const now = new Date().toISOString();
+  const labels = {
+    "kubernetes.io/hostname": name,
+    "kubernetes.io/os": "linux",
+    "kubernetes.io/arch": "amd64",
+  };
+  const ready = { type: "Ready", status: "True", reason: "Simulated" };
+  const status = {
+    capacity: CAPACITY,
+    allocatable: CAPACITY,
+    addresses: [{ type: "InternalIP", address }],
+    nodeInfo: { kubeletVersion: "simulated", operatingSystem: "linux", architecture: "amd64" },
+    conditions: [{ ...ready, lastHeartbeatTime: now, lastTransitionTime: now }],
+  };
+
+  const stored = await kube.get({ ...NODE, name }, signal);
+  if (!stored) await kube.create({ ...NODE, metadata: { name, labels }, status }, signal);
+  else if (!hasReadyCondition(stored)) await kube.setStatus(stored, status, signal);
+
+  // A Lease's time must have exactly six decimals.
+  const spec = { holderIdentity: name, leaseDurationSeconds: LEASE_S, renewTime: now.replace("Z", "000Z") };
+  const metadata = { name, namespace: "kube-node-lease" };
+  await kube.apply({ apiVersion: "coordination.k8s.io/v1", kind: "Lease", metadata, spec }, signal);
+}

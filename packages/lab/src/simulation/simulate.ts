@@ -1,0 +1,35 @@
+import { Kube, loadKubeconfig } from "@skerry/kube";
+import { type Task, together } from "../together.ts";
+import { loadBalancerTender } from "./load-balancers.ts";
+import { keepAlive, nodesOf } from "./nodes.ts";
+import { podTender } from "./pods.ts";
+import { tend } from "./tend.ts";
+import { claimTender, volumeTender } from "./volumes.ts";
+
+/** Stands in for a cluster's kubelets, storage and load balancers until the signal aborts. */
+export async function simulateNodes(kubeconfig: string, cluster: string, signal: AbortSignal): Promise<void> {
+  const kube = new Kube(loadKubeconfig({ kubeconfig, context: cluster }));
+  const nodes = nodesOf(cluster);
+  try {
+    const pods = await podTender(kube, nodes, signal);
+    const tenders = [pods, claimTender(kube), volumeTender(kube), loadBalancerTender(kube)];
+    const heartbeats = nodes.map(
+      (node): Task =>
+        (s) =>
+          keepAlive(kube, node, s),
+    );
+    await together(
+      [
+        ...heartbeats,
+        ...tenders.map(
+          (tender): Task =>
+            (s) =>
+              tend(kube, tender, s),
+        ),
+      ],
+      signal,
+    );
+  } finally {
+    await kube.close();
+  }
+}

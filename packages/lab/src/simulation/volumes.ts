@@ -1,0 +1,51 @@
+import { type Kube, refOf, valueAt } from "@skerry/kube";
+import * as z from "zod";
+import type { Tender } from "./tend.ts";
+
+const VOLUME = { apiVersion: "v1", kind: "PersistentVolume" };
+const DRIVER = "simulated.skerry.dev";
+
+const ClaimSpec = z.object({
+  accessModes: z.array(z.string()),
+  resources: z.object({ requests: z.object({ storage: z.string() }) }),
+  storageClassName: z.string().optional(),
+  volumeMode: z.string().optional(),
+  volumeName: z.string().optional(),
+});
+
+/** Makes a volume for each claim, of whatever class it asks for. The real controller binds the two. */
+export function claimTender(kube: Kube): Tender {
+  return {
+    collection: { apiVersion: "v1", kind: "PersistentVolumeClaim" },
+    async present(claim, signal) {
+      const { volumeName, resources, ...asked } = ClaimSpec.parse(claim.spec);
+      const { uid, deletionTimestamp } = claim.metadata;
+      if (volumeName || deletionTimestamp) return;
+
+      const spec = {
+        ...asked,
+        capacity: resources.requests,
+        claimRef: { ...refOf(claim), uid },
+        csi: { driver: DRIVER, volumeHandle: uid },
+        persistentVolumeReclaimPolicy: "Delete",
+      };
+      // The annotation tells the controller that deleting the volume is somebody else's job.
+      const metadata = { name: `pvc-${uid}`, annotations: { "pv.kubernetes.io/provisioned-by": DRIVER } };
+      await kube.create({ ...VOLUME, metadata, spec }, signal);
+    },
+  };
+}
+
+/** Deletes a simulated volume when its claim has gone. */
+export function volumeTender(kube: Kube): Tender {
+  return {
+    collection: VOLUME,
+    async present(volume, signal) {
+      const isDue =
+        valueAt(volume, "spec", "csi", "driver") === DRIVER &&
+        valueAt(volume, "spec", "persistentVolumeReclaimPolicy") === "Delete" &&
+        valueAt(volume, "status", "phase") === "Released";
+      if (isDue && !volume.metadata.deletionTimestamp) await kube.delete(refOf(volume), signal);
+    },
+  };
+}

@@ -1,0 +1,111 @@
+import { UserError } from "@skerry/kube";
+import { asAdmin, type Cluster, kubeconfigOf } from "./cluster/cluster.ts";
+import { startApi, startControllers } from "./cluster/control-plane.ts";
+import { describeLab, type LabDescription } from "./description.ts";
+import { stopEverything } from "./down.ts";
+import { claimFolder } from "./folder.ts";
+import { Lab, type SkerryCommand } from "./lab.ts";
+import { type Layout, layoutOf } from "./layout.ts";
+import { markUp, whileUp } from "./marker.ts";
+import { NATS } from "./nats.ts";
+import { nextState, type Wishes } from "./next-state.ts";
+import { writeJson, writePrivate } from "./private-file.ts";
+import { withLock } from "./processes/lock.ts";
+import { ProcessTable } from "./processes/table.ts";
+import { hasReadyCondition } from "./simulation/nodes.ts";
+import { HUB, membersOf, readState, servicesOf } from "./state.ts";
+import { type Task, together } from "./together.ts";
+import { untilReady } from "./until-ready.ts";
+
+export interface LabOptions extends Wishes {
+  readonly dir: string;
+  readonly skerry: SkerryCommand;
+  readonly report?: (progress: string) => void;
+}
+
+type Report = (progress: string) => void;
+
+/** Returns when every member is joined and Ready. After a failure or an abort, nothing is left running. */
+export async function startLab(options: LabOptions, signal: AbortSignal): Promise<LabDescription> {
+  const { skerry, report = () => {} } = options;
+  const layout = layoutOf(options.dir);
+  claimFolder(layout);
+  refuseIfRunning(layout);
+
+  return withLock(layout.labLock, signal, async () => {
+    refuseIfRunning(layout);
+    markUp(layout);
+    try {
+      return await whileUp(layout, signal, async (starting) => {
+        const state = await nextState(readState(layout), options, { report, signal: starting });
+        const description = describeLab(layout, state);
+        writeJson(layout.state, state);
+        writeJson(layout.description, description);
+        await startFleet(new Lab(layout, state, skerry), report, starting);
+        return description;
+      });
+    } catch (error) {
+      await stopEverything(layout);
+      throw error;
+    }
+  });
+}
+
+function refuseIfRunning(layout: Layout): void {
+  if (new ProcessTable(layout).running().length === 0) return;
+  throw new UserError(
+    `a lab is already running in ${layout.dir}`,
+    `Stop it with \`skerry down --dir ${layout.dir}\`, or start another with a --dir of its own.`,
+  );
+}
+
+async function startFleet(lab: Lab, report: Report, signal: AbortSignal): Promise<void> {
+  const { layout, state } = lab;
+  const members = membersOf(state);
+  const hub = await lab.cluster(HUB);
+  const clusters = [hub, ...(await Promise.all(members.map((name) => lab.cluster(name))))];
+  writePrivate(layout.kubeconfig, kubeconfigOf(clusters, "admin"));
+  writePrivate(layout.servicesKubeconfig, kubeconfigOf([hub], "skerry"));
+
+  const start =
+    (part: string): Task =>
+    async (s) => {
+      await (part === HUB ? startHub(lab, hub, s) : lab.start(part, s));
+      report(`Started ${part}`);
+    };
+  const join =
+    (member: string): Task =>
+    async (s) => {
+      await lab.skerry(
+        ["join", member, "--member-kubeconfig", layout.kubeconfig, "--member-context", member],
+        s,
+      );
+      report(`Joined ${member}`);
+    };
+
+  report(`Starting ${[NATS, HUB, ...members].join(", ")}`);
+  await together([NATS, HUB, ...members].map(start), signal);
+  await together(members.map(join), signal);
+  await together(servicesOf(state).map(start), signal);
+  for (const member of members) {
+    await untilReady(
+      member,
+      `See the logs in ${layout.logs}.`,
+      () => assertReady(hub, member, signal),
+      signal,
+    );
+  }
+}
+
+/** The garbage collector looks for new kinds only every 30 s, so it starts when Skerry's are there. */
+async function startHub(lab: Lab, hub: Cluster, signal: AbortSignal): Promise<void> {
+  await startApi(lab.table, hub, signal);
+  await lab.skerry(["init"], signal);
+  await startControllers(lab.table, hub, signal);
+}
+
+async function assertReady(hub: Cluster, name: string, signal: AbortSignal): Promise<void> {
+  const ref = { apiVersion: "skerry.dev/v1alpha1", kind: "Cluster", name };
+  const cluster = await asAdmin(hub, (kube) => kube.get(ref, signal));
+  if (!hasReadyCondition(cluster)) throw new Error(`its status is ${JSON.stringify(cluster?.status ?? {})}`);
+}
