@@ -28,6 +28,7 @@ program
   .option("--split", "run each service in a process of its own")
   .option("--detach", "return when the members are joined and Ready")
   .option("--bare", "give members no controllers and no nodes")
+  .addOption(new Option("--real-nodes").hideHelp())
   .action(async (options) => (await import("./commands/up.ts")).up(options, signal));
 
 program
@@ -51,6 +52,12 @@ lab
   .option("--wipe", "empty its storage first")
   .addOption(labFolder())
   .action(async (name, options) => (await import("./commands/lab.ts")).start(name, options, signal));
+
+lab
+  .command("simulate <member>", { hidden: true })
+  .description("run a member's simulated nodes")
+  .requiredOption("--kubeconfig <file>")
+  .action(async (name, options) => (await import("./commands/lab.ts")).simulate(name, options, signal));
 
 try {
   await program.parseAsync();
