@@ -1,0 +1,3 @@
+import { bundleAfresh } from "./bundle.mjs";
+
+await bundleAfresh();
