@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Layout, layoutOf } from "./layout.ts";
 import { markDown } from "./marker.ts";
 import { NATS } from "./nats.ts";
+import { untilCollected } from "./processes/end.ts";
 import { withLock } from "./processes/lock.ts";
 import { ProcessTable } from "./processes/table.ts";
 import { HUB } from "./state.ts";
@@ -23,9 +24,10 @@ export async function stopLab(dir: string, signal: AbortSignal): Promise<boolean
 export async function stopEverything(layout: Layout): Promise<void> {
   markDown(layout);
   const table = new ProcessTable(layout);
+  const running = table.running();
   // A `lab start` may hold a part's lock and have no process yet.
   const locked = existsSync(layout.partLocks) ? readdirSync(layout.partLocks) : [];
-  const parts = [...new Set([...table.running().map(({ part }) => part), ...locked])];
+  const parts = [...new Set([...running.map(({ part }) => part), ...locked])];
   const isServer = (part: string) => part === HUB || part === NATS || part.startsWith("member-");
   const regardless = new AbortController().signal;
 
@@ -35,4 +37,5 @@ export async function stopEverything(layout: Layout): Promise<void> {
       wave.map((part) => withLock(join(layout.partLocks, part), regardless, () => table.stop(part))),
     );
   }
+  await untilCollected(running);
 }

@@ -20,7 +20,7 @@ export interface Wishes {
 export async function nextState(
   earlier: State | undefined,
   wishes: Wishes,
-  find: FindOptions,
+  find: FindOptions & { signal: AbortSignal },
 ): Promise<State> {
   const { split = false, bare = false } = wishes;
   const clusters = countMembers(wishes.clusters, earlier?.clusters);

@@ -23,6 +23,9 @@ const AUDIT_POLICY = {
 // Each counts on a controller, to make a service account or to remove a finalizer.
 const WITHOUT_WORKLOADS = { "disable-admission-plugins": "ServiceAccount,StorageObjectInUseProtection" };
 
+// With etcd 3.4 this estimate times out on every quiet resource, which fills the log and stalls a shutdown.
+const SINCE_1_34 = { "feature-gates": "SizeBasedListCostEstimate=false" };
+
 export function configureApiServer(cluster: Cluster): Daemon {
   const { name, layout, ports, credentials } = cluster;
   const serviceAccountKey = configFile(cluster, "service-account.key", credentials.serviceAccountKey);
@@ -54,6 +57,7 @@ export function configureApiServer(cluster: Cluster): Daemon {
     // Without it, SIGTERM takes a minute while anybody watches.
     "shutdown-watch-termination-grace-period": "1s",
     ...(cluster.controllers === "workloads" ? {} : WITHOUT_WORKLOADS),
+    ...(cluster.programs.apiServerMinor >= 34 ? SINCE_1_34 : {}),
   });
 
   const probe = (signal: AbortSignal) =>

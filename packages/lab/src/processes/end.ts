@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { pause, UserError } from "@skerry/kube";
 import { isAlive, type ProcessIdentity } from "./identity.ts";
 
 const PATIENCE_MS = 10_000;
+const COLLECTION_MS = 3000;
 
 /** Returns when the process is gone. A stranger that has its pid by now is left alone. */
 export async function end(target: ProcessIdentity, { kill } = { kill: false }): Promise<void> {
@@ -13,9 +15,23 @@ export async function end(target: ProcessIdentity, { kill } = { kill: false }): 
 
 async function endsAfter(target: ProcessIdentity, signals: readonly NodeJS.Signals[]): Promise<boolean> {
   for (const name of signals) if (isAlive(target)) signalGroup(target.pid, name);
-  const patience = AbortSignal.timeout(PATIENCE_MS);
-  while (isAlive(target) && !patience.aborted) await pause(25, patience).catch(() => undefined);
-  return !isAlive(target);
+  return comesTrue(() => !isAlive(target), AbortSignal.timeout(PATIENCE_MS));
+}
+
+/**
+ * An ended process stays in `ps` until init collects it. A container's init may do that late or never,
+ * so the wait is short and running out of it is no failure.
+ */
+export async function untilCollected(ended: readonly ProcessIdentity[]): Promise<void> {
+  await comesTrue(
+    () => !ended.some(({ pid }) => existsSync(`/proc/${pid}`)),
+    AbortSignal.timeout(COLLECTION_MS),
+  );
+}
+
+async function comesTrue(holds: () => boolean, patience: AbortSignal): Promise<boolean> {
+  while (!holds() && !patience.aborted) await pause(25, patience).catch(() => undefined);
+  return holds();
 }
 
 /** Signals the group that the process leads, or the process alone if it leads none. */

@@ -1,6 +1,8 @@
+export type Version = readonly [major: number, minor: number];
+
 export interface Program {
-  /** The oldest `[major, minor]` that takes the lab's flags. */
-  readonly oldest: readonly [number, number];
+  /** The oldest version that takes the lab's flags. */
+  readonly oldest: Version;
   readonly versionArgs: readonly string[];
   readonly conda?: string;
   readonly debian?: { readonly package: string; readonly file: string };

@@ -97,7 +97,7 @@ test("one that is too old is passed over, and the user is told", async () => {
 
   expect(readFileSync(path, "utf8")).toBe(programOf("2.10.0"));
   expect(reports).toEqual([
-    expect.stringContaining("2.8.4 is older than 2.9"),
+    expect.stringContaining("2.8 is older than 2.9"),
     expect.stringContaining("Installing"),
   ]);
 });

@@ -1,6 +1,6 @@
 import { messageOf } from "@skerry/kube";
 import { run } from "../processes/run.ts";
-import { catalog, ETCD_ENV, type ProgramName } from "./catalog.ts";
+import { catalog, ETCD_ENV, type ProgramName, type Version } from "./catalog.ts";
 
 /** Why the lab cannot use the program at that path, or undefined if it can. */
 export async function objectionTo(
@@ -20,9 +20,14 @@ export async function objectionTo(
   }
 }
 
-export function objectionToVersion(output: string, oldest: readonly [number, number]): string | undefined {
-  const found = /(\d+)\.(\d+)\.\d+/.exec(output);
+export function objectionToVersion(output: string, oldest: Version): string | undefined {
+  const found = versionIn(output);
   if (!found) return "it does not print its version";
-  const lead = Number(found[1]) - oldest[0] || Number(found[2]) - oldest[1];
-  return lead < 0 ? `${found[0]} is older than ${oldest.join(".")}` : undefined;
+  const lead = found[0] - oldest[0] || found[1] - oldest[1];
+  return lead < 0 ? `${found.join(".")} is older than ${oldest.join(".")}` : undefined;
+}
+
+export function versionIn(output: string): Version | undefined {
+  const found = /(\d+)\.(\d+)\.\d+/.exec(output);
+  return found ? [Number(found[1]), Number(found[2])] : undefined;
 }
