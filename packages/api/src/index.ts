@@ -2,12 +2,15 @@ export { type Condition, conditionOf, dateFindings, type Finding, timestampOf } 
 export { crdOf } from "./crd.ts";
 export type { Definition } from "./definition.ts";
 export { definitions } from "./definitions.ts";
-export { Cluster, clusters, isAway } from "./kinds/cluster.ts";
-export { HUB, Hub, recordedRestore } from "./kinds/hub.ts";
+export { Cluster, clusterRef, clusters, isAway } from "./kinds/cluster.ts";
+export { HUB, Hub, hubs, recordedRestore } from "./kinds/hub.ts";
 export { PendingRemoval, pendingRemovals } from "./kinds/pending-removal.ts";
 export {
   clusterPlacements,
   type CopyStatus,
+  isDecidedFor,
+  isTiedTo,
+  ownerUidOf,
   Placement,
   PLACEMENT_FINALIZER,
   placementRefFor,
@@ -27,7 +30,15 @@ export {
   type ResourceSelector,
 } from "./kinds/propagation-policy.ts";
 export { HUB_LABEL, MARK_ANNOTATIONS, Marks, marksOf, UNMARK, withMarks } from "./marks.ts";
-export { API_VERSION, ClusterName, GROUP, hashedName, POLICY_LABEL, SYSTEM_NAMESPACE } from "./names.ts";
+export {
+  API_VERSION,
+  ClusterName,
+  GROUP,
+  hashedName,
+  LAST_APPLIED,
+  POLICY_LABEL,
+  SYSTEM_NAMESPACE,
+} from "./names.ts";
 export {
   HUB_KEY,
   MemberCredential,
@@ -48,5 +59,5 @@ export {
   replicasOf,
   schedulingInputsOf,
 } from "./traits.ts";
-export { isBuiltIn, kindTravels, travels } from "./travel.ts";
+export { isBuiltIn, isMadeByWorkloadController, kindTravels, travels } from "./travel.ts";
 export { compareRevisions, compareVersions, Version, versionOf } from "./version.ts";

@@ -2,7 +2,7 @@
  * The marks that make an object in a member one of our copies. They name the hub's identity and the
  * source, never a UID, so they hold after a restore of the hub and tell two hubs apart.
  */
-import { keyOf, type Manifest, refOf } from "@skerry/kube";
+import { digestOf, keyOf, type Manifest, refOf } from "@skerry/kube";
 import * as z from "zod";
 import { GROUP } from "./names.ts";
 import { Version } from "./version.ts";
@@ -12,15 +12,19 @@ export const HUB_LABEL = `${GROUP}/hub`;
 
 const SOURCE = `${GROUP}/source`;
 const VERSION = `${GROUP}/version`;
+const SIGNATURE = `${GROUP}/signature`;
 const DIGEST = `${GROUP}/digest`;
 const ADOPTED = `${GROUP}/adopted`;
 
-export const MARK_ANNOTATIONS = [SOURCE, VERSION, DIGEST, ADOPTED] as const;
+export const MARK_ANNOTATIONS = [SOURCE, VERSION, SIGNATURE, DIGEST, ADOPTED] as const;
 
 export const Marks = z.object({
   hub: z.string(),
-  /** The version at which the content last changed. */
-  version: Version,
+  /**
+   * The version at which the content last changed. It counts only if signed with the member's key:
+   * a version from the future stops the hub, and whoever can edit one copy must not be able to do that.
+   */
+  version: Version.optional(),
   /** Of the content that was sent. */
   digest: z.string(),
   /** It was there before Skerry, which therefore never deletes it. */
@@ -28,29 +32,36 @@ export const Marks = z.object({
 });
 export type Marks = z.infer<typeof Marks>;
 
-export function withMarks(manifest: Manifest, { hub, version, digest, adopted }: Marks): Manifest {
+export function withMarks(
+  manifest: Manifest,
+  marks: Marks & { version: string },
+  memberKey: string,
+): Manifest {
   const { metadata } = manifest;
+  const source = `${marks.hub}/${keyOf(refOf(manifest))}`;
+  const labels = { ...metadata.labels, [HUB_LABEL]: marks.hub };
   const annotations = {
     ...metadata.annotations,
-    [SOURCE]: `${hub}/${keyOf(refOf(manifest))}`,
-    [VERSION]: version,
-    [DIGEST]: digest,
-    ...(adopted && { [ADOPTED]: "true" }),
+    [SOURCE]: source,
+    [VERSION]: marks.version,
+    [SIGNATURE]: digestOf([source, marks.version], memberKey),
+    [DIGEST]: marks.digest,
+    ...(marks.adopted && { [ADOPTED]: "true" }),
   };
-  return {
-    ...manifest,
-    metadata: { ...metadata, labels: { ...metadata.labels, [HUB_LABEL]: hub }, annotations },
-  };
+  return { ...manifest, metadata: { ...metadata, labels, annotations } };
 }
 
 /** Marks count only on the object that they name: a ReplicaSet inherits its Deployment's. */
-export function marksOf(object: Manifest): Marks | undefined {
+export function marksOf(object: Manifest, memberKey: string): Marks | undefined {
   const annotations = object.metadata.annotations ?? {};
-  const [hub = ""] = annotations[SOURCE]?.split("/", 1) ?? [];
-  if (annotations[SOURCE] !== `${hub}/${keyOf(refOf(object))}`) return undefined;
+  const source = annotations[SOURCE] ?? "";
+  const [hub = ""] = source.split("/", 1);
+  if (source !== `${hub}/${keyOf(refOf(object))}`) return undefined;
+
+  const signed = annotations[SIGNATURE] === digestOf([source, annotations[VERSION]], memberKey);
   return {
     hub,
-    version: Version.safeParse(annotations[VERSION]).data ?? "0.0",
+    version: signed ? annotations[VERSION] : undefined,
     digest: annotations[DIGEST] ?? "",
     adopted: annotations[ADOPTED] === "true",
   };

@@ -11,6 +11,9 @@ export const SYSTEM_NAMESPACE = "skerry-system";
 /** On an object: the name of its policy, which wins over every selector. */
 export const POLICY_LABEL = `${GROUP}/propagation-policy`;
 
+/** kubectl keeps a whole copy of an object here, even of a Secret. It never leaves its cluster. */
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
 /** A DNS label, which also makes it one token of a subject and part of a stream's name. */
 export const ClusterName = z
   .string()

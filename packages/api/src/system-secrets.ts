@@ -1,5 +1,5 @@
 /** The Secrets that `skerry init` and `skerry join` leave, on the hub and in a member. */
-import { isRecord, type KubeObject, type Ref } from "@skerry/kube";
+import { isRecord, type Manifest, type Ref } from "@skerry/kube";
 import * as z from "zod";
 import { SYSTEM_NAMESPACE } from "./names.ts";
 
@@ -30,7 +30,7 @@ export const Membership = z.object({ hub: z.string(), name: z.string(), privateK
 export type Membership = z.infer<typeof Membership>;
 
 /** A Secret's values as text. */
-export function readSecret(secret: KubeObject | undefined): Record<string, string> {
+export function readSecret(secret: Manifest | undefined): Record<string, string> {
   const data = isRecord(secret?.["data"]) ? secret["data"] : {};
   return Object.fromEntries(
     Object.entries(data).map(([key, value]) => [key, Buffer.from(String(value), "base64").toString()]),

@@ -29,7 +29,14 @@ export const travels = (object: KubeObject): boolean =>
   kindTravels(object) &&
   !SYSTEM_NAMESPACES.has(object.metadata.namespace ?? "") &&
   !isBuiltIn(object) &&
-  !isHelmRecord(object);
+  !isHelmRecord(object) &&
+  !isMadeByWorkloadController(object);
+
+/** Such as a Deployment's ReplicaSet. Each member makes its own, and a proper hub has none. */
+export const isMadeByWorkloadController = ({ metadata }: KubeObject): boolean =>
+  metadata.ownerReferences?.some(
+    ({ controller, apiVersion }) => controller && ["apps", "batch"].includes(groupOf(apiVersion)),
+  ) ?? false;
 
 /** Made by Kubernetes itself in every cluster or namespace, or by `skerry init`. */
 export function isBuiltIn(object: KubeObject): boolean {

@@ -9,7 +9,7 @@ import { stringify as stringifySorted } from "safe-stable-stringify";
 
 const MAY_HOLD_INT64 = /[:,[]\s*-?\d{16}/;
 // A quote inside a JSON string is escaped, so this cannot match within one.
-const HELD_INT64 = /\{"\$int64":"(-?\d{16,})"\}/g;
+const HELD_INT64 = /\{\s*"\$int64": ?"(-?\d{16,})"\s*\}/g;
 // Server-side apply reads its body as YAML, which refuses these characters or takes them for line breaks.
 const UNSAFE_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
@@ -20,8 +20,8 @@ export function parseJson(text: string): unknown {
   );
 }
 
-export function stringifyJson(value: unknown): string {
-  return JSON.stringify(value)
+export function stringifyJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, undefined, indent)
     .replace(HELD_INT64, "$1")
     .replace(UNSAFE_IN_YAML, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

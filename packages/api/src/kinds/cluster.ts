@@ -1,3 +1,4 @@
+import type { Ref } from "@skerry/kube";
 import * as z from "zod";
 import { conditionOf, Conditions } from "../condition.ts";
 import { conditionColumn, define, objectWith } from "../definition.ts";
@@ -46,6 +47,12 @@ export const clusters = define({
     rule: "size(self.metadata.name) <= 63 && !self.metadata.name.contains('.')",
     message: "a member's name has at most 63 characters and no dot",
   },
+});
+
+export const clusterRef = (name: string): Ref => ({
+  apiVersion: clusters.apiVersion,
+  kind: clusters.kind,
+  name,
 });
 
 /** Judged not to be Ready. A member that has only just joined has not been judged, and is not away. */

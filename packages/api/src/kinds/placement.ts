@@ -1,8 +1,9 @@
-import { keyOf, type Ref } from "@skerry/kube";
+import { keyOf, type KubeObject, type Ref } from "@skerry/kube";
 import * as z from "zod";
 import { Conditions } from "../condition.ts";
 import { type Column, conditionColumn, define, keyedBy, objectWith } from "../definition.ts";
 import { ClusterName, GROUP, hashedName, isLegalName } from "../names.ts";
+import { schedulingInputsOf } from "../traits.ts";
 import { PolicyRules } from "./propagation-policy.ts";
 
 /** Keeps a Placement until its copies are dealt with. The user's own object gets no finalizer. */
@@ -140,6 +141,25 @@ export const clusterPlacements = define({
 export function sourceRefOf({ metadata: { namespace }, spec: { resource } }: Placement): Ref {
   return namespace ? { ...resource, namespace } : resource;
 }
+
+/** The UID of the source that owns the Placement. `--cascade=orphan` takes it away. */
+export function ownerUidOf({ metadata, spec: { resource } }: Placement): string | undefined {
+  return metadata.ownerReferences?.find(({ kind, name }) => kind === resource.kind && name === resource.name)
+    ?.uid;
+}
+
+/** Neither is on its way out, and the Placement belongs to this very source. */
+export function isTiedTo(placement: Placement, source: KubeObject): boolean {
+  return (
+    !placement.metadata.deletionTimestamp &&
+    !source.metadata.deletionTimestamp &&
+    ownerUidOf(placement) === source.metadata.uid
+  );
+}
+
+/** The scheduler has caught up with the source as it is now. */
+export const isDecidedFor = (placement: Placement, source: KubeObject): boolean =>
+  isTiedTo(placement, source) && placement.spec.inputs === schedulingInputsOf(source);
 
 /** `web-deployment`, with a hash where that would be too long, illegal, or another object's. */
 export function placementRefFor(source: Ref, isTaken: (placement: Ref) => boolean): Ref {
