@@ -1,0 +1,208 @@
+/**
+ * One session with the broker.
+ *
+ * A session fails as a whole: when its connection drops, a message is lost or a write is refused,
+ * `failure` says why, and the caller begins a new one and reads everything again. Starting is the only
+ * way to recover, so a restarted, wiped or replaced broker needs no code of its own.
+ */
+import { Kvm } from "@nats-io/kv";
+import { headers, nanos } from "@nats-io/transport-node";
+import { messageOf } from "@skerry/kube";
+import { cloudEventOf, type Emit, EVENT_PREFIX, EVENT_STREAM } from "./events.ts";
+import { type Feed, follow } from "./feed.ts";
+import { Lease } from "./lease.ts";
+import { type Link, openLink, type Server } from "./link.ts";
+import { Mirror } from "./mirror.ts";
+import { Decoder, type Entry } from "./record.ts";
+import { ensureStream, isMissingStream } from "./streams.ts";
+import { memberOfStream, type MemberTopic, type Topic } from "./topic.ts";
+import { Writer } from "./writer.ts";
+
+const EVENT_LIMITS = { max_age: nanos(7 * 24 * 3600_000), max_msgs: 1_000_000 };
+const TOMBSTONE_SWEEP_MS = 60_000;
+
+export interface BusOptions {
+  readonly server: Server;
+  /** Where events go, when outside subscribers have an account or a broker of their own. */
+  readonly eventServer?: Server | undefined;
+  /** A message that does not parse is skipped, after this is told. */
+  readonly onUnreadable: (subject: string, cause: string) => void;
+}
+
+/** All that member-side code gets: its own member's topics, through consumers that were made for it. */
+export interface MemberBus {
+  mirror<Value>(topic: MemberTopic<Value>, signal: AbortSignal): Promise<Mirror<Value>>;
+  writer<Value, Memo>(
+    topic: MemberTopic<Value>,
+    memoOf: (value: Value) => Memo,
+    signal: AbortSignal,
+  ): Promise<Writer<Value, Memo>>;
+}
+
+interface Shared {
+  readonly mirror: Promise<Mirror<unknown>>;
+  readonly end: AbortController;
+  readers: number;
+}
+
+export class Bus {
+  readonly #link: Link;
+  readonly #eventLink: Link;
+  readonly #onUnreadable: BusOptions["onUnreadable"];
+  readonly #failure = new AbortController();
+  readonly #mirrors = new Map<string, Shared>();
+  readonly failure: AbortSignal = this.#failure.signal;
+
+  static async open({ server, eventServer, onUnreadable }: BusOptions): Promise<Bus> {
+    const link = await openLink(server);
+    let eventLink = link;
+    try {
+      if (eventServer) eventLink = await openLink(eventServer);
+      await ensureStream(eventLink, { name: EVENT_STREAM, subjects: [`${EVENT_PREFIX}.>`], ...EVENT_LIMITS });
+      return new Bus(link, eventLink, onUnreadable);
+    } catch (error) {
+      await Promise.all([link.nats.close(), eventLink.nats.close()]);
+      throw error;
+    }
+  }
+
+  private constructor(link: Link, eventLink: Link, onUnreadable: BusOptions["onUnreadable"]) {
+    this.#link = link;
+    this.#eventLink = eventLink;
+    this.#onUnreadable = onUnreadable;
+    for (const { nats } of [link, eventLink]) {
+      void nats.closed().then(() => this.#fail(new Error("the connection to NATS was lost")));
+    }
+  }
+
+  /** Resolves once it holds all that is stored. The services of one process share each mirror. */
+  mirror<Value>(topic: Topic<Value>, signal: AbortSignal): Promise<Mirror<Value>> {
+    signal.throwIfAborted();
+    const shared = this.#mirrors.get(topic.prefix) ?? this.#share(topic);
+    shared.readers++;
+    const leave = () => {
+      if (--shared.readers > 0) return;
+      this.#mirrors.delete(topic.prefix);
+      shared.end.abort();
+    };
+    signal.addEventListener("abort", leave, { once: true });
+    // A prefix has one schema.
+    return shared.mirror as Promise<Mirror<Value>>;
+  }
+
+  /** Resolves once it knows all that is stored. */
+  async writer<Value, Memo>(topic: Topic<Value>, memoOf: (value: Value) => Memo, signal: AbortSignal) {
+    const writer = new Writer(this.#link, topic, memoOf, (error) => {
+      if (!signal.aborted) this.#fail(error);
+    });
+    const reading = new AbortController();
+    await this.#read(topic, writer.recall.bind(writer), () => reading.abort(), reading.signal).finally(() =>
+      reading.abort(),
+    );
+    signal.throwIfAborted();
+    // A failure of the sweep has ended the session already.
+    const sweep = setInterval(() => void writer.clearTombstones().catch(() => undefined), TOMBSTONE_SWEEP_MS);
+    signal.addEventListener("abort", () => clearInterval(sweep), { once: true });
+    return writer;
+  }
+
+  forMember(member: string): MemberBus {
+    return {
+      mirror: (topic, signal) => this.mirror(topic(member), signal),
+      writer: (topic, memoOf, signal) => this.writer(topic(member), memoOf, signal),
+    };
+  }
+
+  emitter(service: string): Emit {
+    return async (event) => {
+      const body = cloudEventOf(service, event, new Date());
+      const contentType = headers();
+      contentType.set("Content-Type", "application/cloudevents+json");
+      await this.#eventLink.stream
+        .publish(`${EVENT_PREFIX}.${event.name}`, JSON.stringify(body), {
+          msgID: body.id,
+          headers: contentType,
+        })
+        .catch((error: unknown) => {
+          this.#fail(new Error(`publishing an event to NATS: ${messageOf(error)}`));
+          throw error;
+        });
+    };
+  }
+
+  async lease(name: string, holder: string): Promise<Lease> {
+    return new Lease(await new Kvm(this.#link.stream).create("SKERRY_LEASES", { history: 1 }), name, holder);
+  }
+
+  /** Each stream that belongs to a member, with that member's name. */
+  async memberStreams(): Promise<{ stream: string; member: string }[]> {
+    const found = [];
+    for await (const stream of this.#link.admin.streams.names()) {
+      const member = memberOfStream(stream);
+      if (member) found.push({ stream, member });
+    }
+    return found;
+  }
+
+  async deleteStream(name: string): Promise<void> {
+    await this.#link.admin.streams.delete(name).catch((error: unknown) => {
+      if (!isMissingStream(error)) throw error;
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#link.nats.close(), this.#eventLink.nats.close()]);
+  }
+
+  #share<Value>(topic: Topic<Value>): Shared {
+    const mirror = new Mirror<Value>();
+    const end = new AbortController();
+    const accept = (_subject: string, _sequence: number, entry?: Entry<Value>) =>
+      entry && mirror.accept(entry);
+    const reading = this.#read(topic, accept, () => mirror.drain(), end.signal);
+    const shared = { mirror: reading.then(() => mirror as Mirror<unknown>), end, readers: 0 };
+    this.#mirrors.set(topic.prefix, shared);
+    return shared;
+  }
+
+  /** Resolves when the stream is first drained, and goes on reading until the signal aborts. */
+  async #read<Value>(
+    topic: Topic<Value>,
+    accept: (subject: string, sequence: number, entry: Entry<Value> | undefined) => void,
+    drained: () => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { name, subjects } = topic.stream;
+    const decoder = new Decoder(topic);
+    const decode = (subject: string, data: Uint8Array) => {
+      try {
+        return decoder.decode(subject, data);
+      } catch (error) {
+        this.#onUnreadable(subject, messageOf(error));
+        return undefined;
+      }
+    };
+    await new Promise<void>((resolve, reject) => {
+      const failed = (error: Error) => {
+        if (!signal.aborted) this.#fail(error);
+        reject(error);
+      };
+      const feed: Feed = {
+        message: ({ subject, seq, data }) => accept(subject, seq, decode(subject, data)),
+        drained: () => {
+          resolve();
+          drained();
+        },
+        failed,
+      };
+      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+      ensureStream(this.#link, { name, subjects: [subjects], max_msgs_per_subject: 1 })
+        .then(() => follow(this.#link, topic, feed, signal))
+        .catch(failed);
+    });
+  }
+
+  #fail(error: Error): void {
+    this.#failure.abort(error);
+  }
+}

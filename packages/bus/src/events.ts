@@ -1,0 +1,67 @@
+/** The public events: CloudEvents 1.0 in structured JSON. Every other subject is internal. */
+import { Share } from "@skerry/api";
+import { digestOf, keyOf, Ref } from "@skerry/kube";
+import * as z from "zod";
+
+export const EVENT_STREAM = "SKERRY_EVENTS";
+export const EVENT_PREFIX = "skerry.events.v1";
+
+const OfCluster = z.object({ cluster: z.string() });
+const OfObject = z.object({ resource: Ref });
+const OfCopy = OfObject.extend(OfCluster.shape);
+const cause = { reason: z.string(), message: z.string() };
+
+export const eventSchemas = {
+  "hub.restored": z
+    .object({ hub: z.string(), message: z.string() })
+    .describe("The hub has gone back in time, and is read-only until `skerry approve`."),
+  "cluster.joined": OfCluster.describe("A member has joined."),
+  "cluster.left": OfCluster.describe("A member was unjoined."),
+  "cluster.ready": OfCluster.describe("A member answers, for the first time or again."),
+  "cluster.unreachable": OfCluster.extend(cause).describe("A member is no longer Ready."),
+  "placement.changed": OfObject.extend({
+    policy: z.string().optional(),
+    clusters: z.array(Share),
+    previous: z.array(Share),
+  }).describe("An object's members or their shares have changed."),
+  "placement.frozen": OfObject.extend(cause).describe("No decision can be made, and the copies stay."),
+  "placement.removed": OfObject.extend({ reason: z.string(), owed: z.array(z.string()) }).describe(
+    "A Placement has ended. `owed` lists the absent members whose copies are dealt with on their return.",
+  ),
+  "object.dispatched": OfObject.extend({ clusters: z.array(z.string()), version: z.string() }).describe(
+    "New content is on its way to members.",
+  ),
+  "object.applied": OfCopy.extend({ version: z.string() }).describe("A member took new content."),
+  "object.drifted": OfCopy.describe("A copy was changed or deleted in the member, and was put back."),
+  "object.refused": OfCopy.extend(cause).describe("A member did not take what it was sent."),
+  "object.deleted": OfCopy.describe("A copy was deleted."),
+  "object.released": OfCopy.extend({ message: z.string() }).describe(
+    "A copy was left running, and is no longer Skerry's.",
+  ),
+} as const;
+
+export type EventName = keyof typeof eventSchemas;
+
+export type Event = {
+  [Name in EventName]: {
+    readonly name: Name;
+    readonly data: z.infer<(typeof eventSchemas)[Name]>;
+    /** Tells this occurrence from others with the same data. The same occurrence gets the same id. */
+    readonly occasion: string;
+  };
+}[EventName];
+
+export type Emit = (event: Event) => Promise<void>;
+
+export function cloudEventOf(service: string, { name, data, occasion }: Event, now: Date) {
+  return {
+    specversion: "1.0",
+    id: digestOf([name, data, occasion]),
+    source: `/skerry/${service}`,
+    type: `dev.skerry.${name}`,
+    subject: "resource" in data ? keyOf(data.resource) : "cluster" in data ? data.cluster : data.hub,
+    time: now.toISOString(),
+    datacontenttype: "application/json",
+    data,
+  };
+}

@@ -1,0 +1,81 @@
+/**
+ * Delivers every message of a topic, the stored ones and then the new, in order and without a gap.
+ *
+ * Nothing is repaired. A gap, or a consumer that has fallen silent, is a failure, and the caller starts
+ * again from nothing. The library's ordered consumer would resume by sequence number, which means
+ * nothing on a stream that was wiped and made again.
+ *
+ * The consumer pushes to a subject that was fixed when it was made, so the side that receives needs no
+ * right to JetStream's API.
+ */
+import { randomUUID } from "node:crypto";
+import { AckPolicy, DeliverPolicy, type JsMsg } from "@nats-io/jetstream";
+import { nanos } from "@nats-io/transport-node";
+import type { Link } from "./link.ts";
+import type { Topic } from "./topic.ts";
+
+const HEARTBEAT_MS = 4000;
+const MISSED_HEARTBEATS = 3;
+
+export interface Feed {
+  message(message: JsMsg): void;
+  /** Nothing is on its way: what was delivered so far is the whole stream. Called each time that is so. */
+  drained(): void;
+  failed(error: Error): void;
+}
+
+export async function follow(
+  link: Link,
+  topic: Topic<unknown>,
+  feed: Feed,
+  signal: AbortSignal,
+): Promise<void> {
+  const delivery = {
+    deliver_subject: `${topic.stream.inbox}.${randomUUID()}`,
+    idle_heartbeat: nanos(HEARTBEAT_MS),
+  };
+  let received = 0;
+  const fail = (cause: string) => {
+    if (!signal.aborted) feed.failed(new Error(`reading ${topic.prefix} from NATS: ${cause}`));
+  };
+
+  const consumer = await link.stream.consumers.getBoundPushConsumer(delivery);
+  const messages = await consumer.consume({
+    callback(message) {
+      const { deliverySequence, pending } = message.info;
+      if (deliverySequence !== ++received) return fail("a message was lost");
+      feed.message(message);
+      if (pending === 0) feed.drained();
+    },
+  });
+  if (signal.aborted) messages.stop();
+  signal.addEventListener("abort", () => messages.stop(), { once: true });
+  void messages.closed().then((error) => fail(error?.message ?? "the subscription ended"));
+
+  const heed = async () => {
+    let idleAt: number | undefined;
+    for await (const notice of messages.status()) {
+      if (notice.type === "heartbeats_missed" && notice.count >= MISSED_HEARTBEATS) fail("it fell silent");
+      if (notice.type === "consumer_deleted") fail("its consumer was deleted");
+      if (notice.type !== "heartbeat") continue;
+      if (notice.lastConsumerSequence > received) fail("a message was lost");
+      // The last message can claim others behind it that were then deleted. Two heartbeats in a
+      // row settle it; one alone may be due to flow control.
+      else if (notice.lastConsumerSequence === idleAt) feed.drained();
+      idleAt = notice.lastConsumerSequence;
+    }
+  };
+  heed().catch((error: unknown) => fail(String(error)));
+
+  const made = await link.admin.consumers.add(topic.stream.name, {
+    ...delivery,
+    filter_subject: `${topic.prefix}.>`,
+    deliver_policy: DeliverPolicy.All,
+    ack_policy: AckPolicy.None,
+    flow_control: true,
+    mem_storage: true,
+    num_replicas: 1,
+    inactive_threshold: nanos(MISSED_HEARTBEATS * HEARTBEAT_MS),
+  });
+  if (made.num_pending === 0 && made.delivered.consumer_seq === received) feed.drained();
+}

@@ -1,0 +1,29 @@
+export { Bus, type MemberBus } from "./bus.ts";
+export { Changes } from "./changes.ts";
+export { type Emit, type Event, EVENT_PREFIX, EVENT_STREAM, eventSchemas } from "./events.ts";
+export { parseServer, type Server } from "./link.ts";
+export type { Mirror } from "./mirror.ts";
+export { newPrivateKey, publicKeyOf, seal, unseal } from "./seal.ts";
+export {
+  type Apply,
+  type Desired,
+  desired,
+  desiredKey,
+  DISPATCHER,
+  type Remove,
+  splitDesiredKey,
+} from "./topics/desired.ts";
+export { HEALTH, type Health, health, HEALTH_PERIOD_MS } from "./topics/health.ts";
+export { type HubRecord, type ObjectRecord, observedHub, SNAPSHOT, type Snapshot } from "./topics/hub.ts";
+export { type Interest, interests } from "./topics/interest.ts";
+export {
+  type Copy,
+  copyOf,
+  followCopies,
+  lookUpCopy,
+  type Observed,
+  observed,
+  observedKey,
+} from "./topics/observed.ts";
+export { type Outcome, outcomes } from "./topics/outcome.ts";
+export type { Writer } from "./writer.ts";

@@ -1,0 +1,47 @@
+import { ClusterName } from "@skerry/api";
+import type * as z from "zod";
+
+export interface Stream {
+  readonly name: string;
+  readonly subjects: string;
+  /** Where its consumers deliver. */
+  readonly inbox: string;
+}
+
+/** State on the bus: the last value for each key, with one schema and one writer. */
+export interface Topic<Value> {
+  readonly stream: Stream;
+  readonly prefix: string;
+  readonly schema: z.ZodType<Value>;
+}
+
+export type MemberTopic<Value> = (member: string) => Topic<Value>;
+
+export function hubTopic<Value>(name: string, schema: z.ZodType<Value>): Topic<Value> {
+  const stream = { name: "SKERRY_HUB", subjects: "skerry.hub.>", inbox: "skerry.inbox.hub" };
+  return { stream, prefix: `skerry.hub.${name}`, schema };
+}
+
+/**
+ * Each member has a stream for what it reads and one for what it writes, and its name is one token
+ * of every subject, so that the broker's permissions can confine it.
+ */
+export function memberTopic<Value>(
+  direction: "to" | "from",
+  name: string,
+  schema: z.ZodType<Value>,
+): MemberTopic<Value> {
+  return (member) => {
+    const root = `skerry.member.${ClusterName.parse(member)}.${direction}`;
+    const stream = {
+      name: `SKERRY_${direction.toUpperCase()}_${member}`,
+      subjects: `${root}.>`,
+      inbox: `skerry.inbox.member.${member}`,
+    };
+    return { stream, prefix: `${root}.${name}`, schema };
+  };
+}
+
+/** The member that a stream belongs to, if it belongs to one. */
+export const memberOfStream = (name: string): string | undefined =>
+  /^SKERRY_(?:TO|FROM)_(.+)$/.exec(name)?.[1];

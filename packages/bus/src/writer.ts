@@ -1,0 +1,119 @@
+/**
+ * The one writer of a topic.
+ *
+ * Guarantees: writes to a key are stored in the order of the calls. Each is a compare-and-set against
+ * the message that this writer last saw there, so a replica that was frozen fails instead of undoing
+ * its successor's work. A deletion leaves a tombstone for the readers, which is cleared away later.
+ *
+ * Of each value it remembers only a memo, enough for the caller to tell whether a write is needed.
+ */
+import { messageOf } from "@skerry/kube";
+import type { Link } from "./link.ts";
+import { encode, type Entry, isPart, partSubject } from "./record.ts";
+import { isLostRace } from "./streams.ts";
+import { subjectOf } from "./subject.ts";
+import type { Topic } from "./topic.ts";
+
+/** Longer than any reader can lag and stay connected. */
+const TOMBSTONE_MS = 120_000;
+const HEADER_ALLOWANCE = 1024;
+
+export class Writer<Value, Memo> {
+  readonly #link: Link;
+  readonly #topic: Topic<Value>;
+  readonly #memoOf: (value: Value) => Memo;
+  readonly #fail: (error: Error) => void;
+  readonly #memos = new Map<string, Memo>();
+  // These are by subject, since a message that does not parse has one, and no key.
+  readonly #sequences = new Map<string, number>();
+  readonly #parts = new Set<string>();
+  readonly #tombstones = new Map<string, number>();
+  readonly #turns = new Map<string, Promise<unknown>>();
+
+  constructor(link: Link, topic: Topic<Value>, memoOf: (value: Value) => Memo, fail: (error: Error) => void) {
+    this.#link = link;
+    this.#topic = topic;
+    this.#memoOf = memoOf;
+    this.#fail = fail;
+  }
+
+  get(key: string): Memo | undefined {
+    return this.#memos.get(key);
+  }
+
+  keys(): string[] {
+    return [...this.#memos.keys()];
+  }
+
+  put(key: string, value: Value): Promise<void> {
+    this.#memos.set(key, this.#memoOf(value));
+    return this.#write({ key, value });
+  }
+
+  async delete(key: string): Promise<void> {
+    if (this.#memos.delete(key)) await this.#write({ key, value: undefined });
+  }
+
+  /** Takes note of a message that was stored before this writer began. */
+  recall(subject: string, sequence: number, entry: Entry<Value> | undefined): void {
+    if (isPart(subject)) this.#parts.add(subject);
+    else this.#stored(subject, sequence, entry);
+    if (entry?.value !== undefined) this.#memos.set(entry.key, this.#memoOf(entry.value));
+    else if (entry) this.#memos.delete(entry.key);
+  }
+
+  async clearTombstones(now = performance.now()): Promise<void> {
+    for (const subject of this.#tombstones.keys()) {
+      await this.#inTurn(subject, async () => {
+        const sequence = this.#sequences.get(subject);
+        if (sequence === undefined || now - (this.#tombstones.get(subject) ?? now) < TOMBSTONE_MS) return;
+        await this.#link.admin.streams.deleteMessage(this.#topic.stream.name, sequence, false);
+        this.#tombstones.delete(subject);
+        this.#sequences.delete(subject);
+      });
+    }
+  }
+
+  #write(entry: Entry<Value>): Promise<void> {
+    const subject = subjectOf(this.#topic.prefix, entry.key);
+    const { head, parts } = encode(entry, (this.#link.nats.info?.max_payload ?? 2 ** 20) - HEADER_ALLOWANCE);
+
+    return this.#inTurn(subject, async () => {
+      for (const [index, part] of parts.entries()) {
+        this.#parts.add(partSubject(subject, index));
+        await this.#link.stream.publish(partSubject(subject, index), part);
+      }
+      const expect = { lastSubjectSequence: this.#sequences.get(subject) ?? 0 };
+      const { seq } = await this.#link.stream.publish(subject, head, { expect });
+      this.#stored(subject, seq, entry);
+
+      for (let index = parts.length; this.#parts.delete(partSubject(subject, index)); index++) {
+        await this.#link.admin.streams.purge(this.#topic.stream.name, {
+          filter: partSubject(subject, index),
+        });
+      }
+    });
+  }
+
+  #stored(subject: string, sequence: number, entry: Entry<Value> | undefined): void {
+    this.#sequences.set(subject, sequence);
+    if (entry?.value === undefined) this.#tombstones.set(subject, performance.now());
+    else this.#tombstones.delete(subject);
+  }
+
+  async #inTurn(subject: string, work: () => Promise<void>): Promise<void> {
+    const turn = this.#turns.get(subject)?.then(work) ?? work();
+    this.#turns.set(subject, turn);
+    try {
+      await turn;
+    } catch (cause) {
+      // The memos may no longer say what the stream holds, so this writer cannot go on.
+      const why = isLostRace(cause) ? "something else wrote it meanwhile" : messageOf(cause);
+      const error = new Error(`writing ${subject} to NATS: ${why}`, { cause });
+      this.#fail(error);
+      throw error;
+    } finally {
+      if (this.#turns.get(subject) === turn) this.#turns.delete(subject);
+    }
+  }
+}
