@@ -1,0 +1,164 @@
+import {
+  Cluster,
+  clusterPlacements,
+  clusterPropagationPolicies,
+  clusters,
+  hubs,
+  PendingRemoval,
+  pendingRemovals,
+  Placement,
+  placements,
+  Policy,
+  propagationPolicies,
+  sourceRefOf,
+  SYSTEM_NAMESPACE,
+} from "@skerry/api";
+import {
+  Changes,
+  type HubRecord,
+  type Mirror,
+  type ObjectRecord,
+  SNAPSHOT,
+  type Snapshot,
+} from "@skerry/bus";
+import { groupKindOf, keyOf, type KubeObject, refOf, splitKey } from "@skerry/kube";
+import { Groups } from "./groups.ts";
+
+/** Past this the watcher is probably down, and preconditions are protection enough. */
+const ECHO_TIMEOUT_MS = 10_000;
+
+/** The hub as the watcher last saw it. A source is any object that may travel. */
+export class HubView {
+  /** A source, its Placement, or a removal that is owed for it has changed. */
+  readonly sourceChanges = new Changes<[key: string]>();
+  /** The namespace is empty for a cluster-scoped policy. */
+  readonly policyChanges = new Changes<[namespace: string]>();
+  /** A member, its credential, or the state of the snapshot has changed, which may affect anything. */
+  readonly fleetChanges = new Changes<[]>();
+
+  readonly #mirror: Mirror<HubRecord>;
+  readonly #sources = new Set<string>();
+  readonly #placements = new Groups(Placement, (placement) => keyOf(sourceRefOf(placement)));
+  readonly #removals = new Groups(PendingRemoval, ({ spec }) => keyOf(spec.resource));
+  readonly #policies = new Groups(Policy, ({ metadata }) => metadata.namespace ?? "");
+  readonly #clusters = new Groups(Cluster, ({ metadata }) => metadata.name);
+  readonly #echoes = new Map<string, () => void>();
+  #fleet: readonly Cluster[] = [];
+  #snapshot: Snapshot | undefined;
+
+  constructor(mirror: Mirror<HubRecord>, signal: AbortSignal) {
+    this.#mirror = mirror;
+    for (const key of mirror.keys()) this.#accept(key);
+    if (mirror.isDrained) this.#latch();
+    mirror.changes.listen((key) => this.#accept(key), signal);
+    mirror.drained.listen(() => this.#latch(), signal);
+  }
+
+  /** Undefined while the view is incomplete, and nothing may be concluded from it. */
+  get snapshot(): Snapshot | undefined {
+    return this.#snapshot;
+  }
+
+  /** The snapshot, unless it is incomplete or the hub is a restored one that awaits approval. */
+  get trusted(): Snapshot | undefined {
+    return this.#snapshot?.restored === undefined ? this.#snapshot : undefined;
+  }
+
+  record(key: string): ObjectRecord | undefined {
+    const record = this.#mirror.get(key);
+    return record?.type === "object" ? record : undefined;
+  }
+
+  object(key: string): KubeObject | undefined {
+    return this.record(key)?.object;
+  }
+
+  /** The key of every source, and of each that is gone while something of it remains. */
+  sourceKeys(): Set<string> {
+    return new Set([...this.#sources, ...this.#placements.names(), ...this.#removals.names()]);
+  }
+
+  placementOf(source: string): Placement | undefined {
+    return this.#placements.get(source)[0];
+  }
+
+  removalsOf(source: string): readonly PendingRemoval[] {
+    return this.#removals.get(source);
+  }
+
+  /** Those of the namespace, and the cluster-scoped ones. */
+  policiesFor(namespace: string | undefined): readonly Policy[] {
+    return [...(namespace ? this.#policies.get(namespace) : []), ...this.#policies.get("")];
+  }
+
+  /** By name. */
+  clusters(): readonly Cluster[] {
+    return this.#fleet;
+  }
+
+  cluster(name: string): Cluster | undefined {
+    return this.#clusters.get(name)[0];
+  }
+
+  /**
+   * Waits for a write of our own to come back through the watcher, so that the next reconciliation
+   * does not see the old object and write again.
+   */
+  async echo(written: KubeObject, replaced: string | undefined, signal: AbortSignal): Promise<void> {
+    const key = keyOf(refOf(written));
+    if (written.metadata.resourceVersion === replaced) return;
+    if (this.object(key)?.metadata.resourceVersion !== replaced) return;
+
+    await new Promise<void>((resolve) => {
+      const end = () => {
+        clearTimeout(timer);
+        signal.removeEventListener("abort", end);
+        this.#echoes.delete(key);
+        resolve();
+      };
+      const timer = setTimeout(end, signal.aborted ? 0 : ECHO_TIMEOUT_MS);
+      signal.addEventListener("abort", end);
+      this.#echoes.set(key, end);
+    });
+  }
+
+  #accept(key: string): void {
+    if (key === SNAPSHOT) {
+      this.#snapshot = undefined;
+      return this.fleetChanges.tell();
+    }
+    const object = this.object(key);
+    const { groupKind, namespace } = splitKey(key);
+    this.#echoes.get(key)?.();
+
+    switch (groupKind) {
+      case groupKindOf(placements):
+      case groupKindOf(clusterPlacements):
+        return this.#placements.set(key, object).forEach((source) => this.sourceChanges.tell(source));
+      case groupKindOf(pendingRemovals):
+        return this.#removals.set(key, object).forEach((source) => this.sourceChanges.tell(source));
+      case groupKindOf(propagationPolicies):
+      case groupKindOf(clusterPropagationPolicies):
+        this.#policies.set(key, object);
+        return this.policyChanges.tell(namespace);
+      case groupKindOf(clusters):
+        this.#clusters.set(key, object);
+        this.#fleet = [...this.#clusters.names()].sort().flatMap((name) => this.#clusters.get(name));
+        return this.fleetChanges.tell();
+    }
+    if (namespace === SYSTEM_NAMESPACE) return this.fleetChanges.tell();
+    if (groupKind === groupKindOf(hubs)) return;
+
+    if (object) this.#sources.add(key);
+    else this.#sources.delete(key);
+    this.sourceChanges.tell(key);
+  }
+
+  /** The watcher's word that it is done counts only once all that it wrote has arrived. */
+  #latch(): void {
+    const record = this.#mirror.get(SNAPSHOT);
+    if (this.#snapshot || record?.type !== "snapshot" || !record.complete) return;
+    this.#snapshot = record;
+    this.fleetChanges.tell();
+  }
+}

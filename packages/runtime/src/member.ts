@@ -1,0 +1,74 @@
+import {
+  type Cluster,
+  MemberCredential,
+  MEMBERSHIP,
+  Membership,
+  readSecret,
+  systemSecret,
+} from "@skerry/api";
+import type { MemberBus } from "@skerry/bus";
+import { digestOf, keyOf, Kube, tokenAccess, UserError } from "@skerry/kube";
+import type { Context, Facilities } from "./service.ts";
+import type { NamedTask } from "./task-set.ts";
+import { keepRunning } from "./tasks.ts";
+
+/** All that member-side code gets. It has no way to the hub, so it could as well run in the member. */
+export interface MemberContext extends Facilities {
+  readonly name: string;
+  readonly hubId: string;
+  /** The UID of the member's Cluster. */
+  readonly joined: string;
+  readonly bus: MemberBus;
+  /** The member's API. Throws while there is no credential for it. */
+  connect(): Promise<Kube>;
+}
+
+/** Runs member-side code beside the hub, with the credential that `join` stored. */
+export function pushTask(
+  context: Context,
+  cluster: Cluster,
+  run: (member: MemberContext, signal: AbortSignal) => Promise<void>,
+): NamedTask {
+  const { name, uid } = cluster.metadata;
+  const secret = systemSecret(cluster.spec.credentialSecret ?? "");
+  const hubId = context.view.snapshot?.id ?? "";
+  const log = context.log.child({ cluster: name });
+
+  const attempt = async (signal: AbortSignal) => {
+    let kube: Kube | undefined;
+    const connect = async () => {
+      if (kube) return kube;
+      const stored = secret.name ? await context.hub.get(secret, signal) : undefined;
+      const credential = MemberCredential.safeParse(readSecret(stored)).data;
+      if (!credential)
+        throw new UserError(`the hub holds no credential for ${name}`, `Run \`skerry join ${name}\`.`);
+      return (kube ??= new Kube(tokenAccess(credential, credential.token)));
+    };
+    const { emit, queue } = context;
+    try {
+      await run(
+        { name, hubId, joined: uid, bus: context.bus.forMember(name), connect, log, emit, queue },
+        signal,
+      );
+    } finally {
+      await kube?.close();
+    }
+  };
+  return {
+    version: digestOf([uid, hubId, cluster.spec, context.view.record(keyOf(secret))?.secretDigest]),
+    run: (signal) => keepRunning(attempt, log, signal),
+  };
+}
+
+/** The member's own record of whose it is. Throws unless that is this hub, under this name. */
+export async function readMembership(member: MemberContext, signal: AbortSignal): Promise<Membership> {
+  const kube = await member.connect();
+  const membership = Membership.safeParse(readSecret(await kube.get(MEMBERSHIP, signal))).data;
+  if (membership?.hub === member.hubId && membership.name === member.name) return membership;
+  throw new UserError(
+    membership
+      ? `the cluster is the member ${membership.name} of the hub ${membership.hub}`
+      : "the cluster has no record of having joined",
+    `Run \`skerry unjoin ${member.name}\`, and join it again.`,
+  );
+}

@@ -1,0 +1,63 @@
+import { messageOf, UserError } from "@skerry/kube";
+import { fastify } from "fastify";
+import type { Registry } from "prom-client";
+
+/** Passes by returning, and fails by throwing the cause. */
+export type Check = () => unknown;
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** Serves `/livez`, `/readyz` and `/metrics`. The first two answer as a Kubernetes component's do. */
+export async function serveProbes(
+  address: Address,
+  readiness: Readonly<Record<string, Check>>,
+  registry: Registry,
+) {
+  const server = fastify({ forceCloseConnections: true });
+  const ping = () => undefined;
+
+  for (const [route, checks] of Object.entries({ livez: { ping }, readyz: { ping, ...readiness } })) {
+    server.get<{
+      Params: { check?: string };
+      Querystring: { verbose?: string; exclude?: string | string[] };
+    }>(`/${route}/:check?`, async ({ params, query }, reply) => {
+      const excluded = [query.exclude ?? []].flat();
+      const chosen = Object.entries(checks).filter(([name]) =>
+        params.check ? name === params.check : !excluded.includes(name),
+      );
+      reply.type("text/plain; charset=utf-8");
+      if (params.check && chosen.length === 0) {
+        return reply.code(404).send(`no such check; there are: ${Object.keys(checks).join(", ")}\n`);
+      }
+      const lines = await Promise.all(chosen.map(([name, check]) => verdictOf(name, check)));
+      const passed = lines.every((line) => line.startsWith("[+]"));
+      if (passed && query.verbose === undefined) return "ok";
+      return reply
+        .code(passed ? 200 : 500)
+        .send(`${lines.join("")}${route} check ${passed ? "passed" : "failed"}\n`);
+    });
+  }
+  server.get("/metrics", async (_request, reply) =>
+    reply.type(registry.contentType).send(await registry.metrics()),
+  );
+
+  const url = await server.listen({ ...address }).catch((error: unknown) => {
+    throw new UserError(
+      `cannot listen on ${address.host}:${address.port}: ${messageOf(error)}`,
+      "Choose another address with --listen.",
+    );
+  });
+  return { url, close: () => server.close() };
+}
+
+async function verdictOf(name: string, check: Check): Promise<string> {
+  try {
+    await check();
+    return `[+]${name} ok\n`;
+  } catch (error) {
+    return `[-]${name} failed: ${messageOf(error)}\n`;
+  }
+}

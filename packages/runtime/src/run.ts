@@ -1,0 +1,129 @@
+import { randomUUID } from "node:crypto";
+import { Bus, observedHub } from "@skerry/bus";
+import { Kube, loadKubeconfig, messageOf } from "@skerry/kube";
+import { type Logger, pino } from "pino";
+import { readHub } from "./hub-identity.ts";
+import { HubView } from "./hub-view.ts";
+import { Metrics } from "./metrics.ts";
+import { serveProbes } from "./probes.ts";
+import type { Context, Service } from "./service.ts";
+import type { Settings } from "./settings.ts";
+import { childOf, keepRunning, together, untilAborted } from "./tasks.ts";
+import { WorkQueue } from "./work-queue.ts";
+
+const HUB_CHECK_MS = 3000;
+
+interface Process {
+  readonly id: string;
+  readonly settings: Settings;
+  readonly hub: Kube;
+  readonly log: Logger;
+  readonly metrics: Metrics;
+  /** The session's view, or why there is no session. */
+  session: HubView | string;
+}
+
+/** Runs services until the signal aborts. While NATS or the hub is away they wait, unready, and say why. */
+export async function runServices(services: readonly Service[], settings: Settings, signal: AbortSignal) {
+  const hub = new Kube(loadKubeconfig(settings));
+  const log = pino({
+    level: settings.logLevel,
+    timestamp: pino.stdTimeFunctions.isoTime,
+    formatters: { level: (level) => ({ level }) },
+  });
+  const self: Process = {
+    id: randomUUID(),
+    settings,
+    hub,
+    log,
+    metrics: new Metrics(),
+    session: "connecting",
+  };
+
+  const probes = await serveProbes(settings.listen, readinessOf(self), self.metrics.registry);
+  log.info({ services: services.map(({ name }) => name), probes: probes.url }, "started");
+
+  const attempt = (scope: AbortSignal) =>
+    runSession(self, services, scope).catch((error: unknown) => {
+      self.session = messageOf(error);
+      throw error;
+    });
+  await keepRunning(attempt, log, signal);
+  await Promise.all([probes.close(), hub.close()]);
+  log.info("stopped");
+}
+
+function readinessOf(self: Process) {
+  const view = () => {
+    if (typeof self.session === "string") throw new Error(self.session);
+    return self.session;
+  };
+  return {
+    bus: view,
+    hub: () => readHub(self.hub, AbortSignal.timeout(HUB_CHECK_MS)),
+    snapshot() {
+      if (!view().snapshot) throw new Error("waiting for the watcher to list the hub");
+    },
+  };
+}
+
+async function runSession(self: Process, services: readonly Service[], signal: AbortSignal): Promise<void> {
+  const { settings, hub, metrics } = self;
+  const bus = await Bus.open({
+    server: settings.nats,
+    eventServer: settings.eventsNats,
+    onUnreadable(subject, cause) {
+      metrics.unreadable.inc();
+      self.log.warn({ subject }, `skipped a message: ${cause}`);
+    },
+  });
+  const session = childOf(signal);
+  void untilAborted(bus.failure).then(() => session.abort(bus.failure.reason));
+  metrics.sessions.inc();
+  self.log.info({ nats: settings.nats.address }, "connected");
+
+  try {
+    const view = new HubView(await bus.mirror(observedHub, session.signal), session.signal);
+    self.session = view;
+    const tasks = services.map((service) => (scope: AbortSignal) => {
+      const log = self.log.child({ service: service.name });
+      const queue = (name: string, concurrency: number) =>
+        new WorkQueue({ concurrency, log, metrics: metrics.queue(service.name, name) });
+      return runWhileLeased(
+        self,
+        service,
+        { hub, view, bus, log, queue, emit: bus.emitter(service.name) },
+        scope,
+      );
+    });
+    await together(session.signal, ...tasks);
+    bus.failure.throwIfAborted();
+  } catch (error) {
+    // Whatever fails after the bus did is only a consequence.
+    throw bus.failure.aborted ? bus.failure.reason : error;
+  } finally {
+    session.abort();
+    await bus.close();
+  }
+}
+
+/** One replica of a service works at a time, and the others stand by. */
+async function runWhileLeased(self: Process, service: Service, context: Context, signal: AbortSignal) {
+  const active = self.metrics.active.labels(service.name);
+  active.set(0);
+  const lease = await context.bus.lease(service.name, self.id);
+  await lease.acquire(signal);
+  active.set(1);
+  context.log.info("active");
+  try {
+    await together(
+      signal,
+      (scope) => lease.keep(scope),
+      (scope) => service.run(context, scope),
+    );
+  } finally {
+    active.set(0);
+    // If this fails, the lease runs out instead.
+    if (!context.bus.failure.aborted) await lease.release().catch(() => undefined);
+  }
+}

@@ -1,0 +1,50 @@
+import { parseServer } from "@skerry/bus";
+import { messageOf, UserError } from "@skerry/kube";
+import * as z from "zod";
+
+const NatsServer = z.string({ error: "it is required" }).transform((text, context) => {
+  try {
+    return parseServer(text);
+  } catch {
+    context.addIssue("it must be nats://[USER:PASSWORD@]HOST:PORT");
+    return z.NEVER;
+  }
+});
+
+const Address = z.string().transform((text, context) => {
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? [];
+  if (port === undefined || Number(port) > 65_535) context.addIssue("it must be HOST:PORT");
+  return { host: bracketed ?? (plain || "0.0.0.0"), port: Number(port) };
+});
+
+const Settings = z.object({
+  kubeconfig: z.string().optional(),
+  context: z.string().optional(),
+  nats: NatsServer,
+  eventsNats: NatsServer.optional(),
+  listen: Address.prefault("127.0.0.1:0"),
+  logLevel: z
+    .enum(["debug", "info", "warn", "error"], "it must be debug, info, warn or error")
+    .default("info"),
+});
+export type Settings = z.infer<typeof Settings>;
+
+/** Each setting is a flag and an environment variable. The flag wins. */
+export function readSettings(flags: Readonly<Record<string, unknown>>, env: NodeJS.ProcessEnv): Settings {
+  const given = Object.keys(Settings.shape).map((name) => [
+    name,
+    flags[name] ?? (env[variableOf(name)] || undefined),
+  ]);
+  const result = Settings.safeParse(Object.fromEntries(given));
+  if (result.success) return result.data;
+
+  const [issue] = result.error.issues;
+  const name = String(issue?.path[0]);
+  throw new UserError(
+    `the setting ${flagOf(name)} is wrong: ${messageOf(issue?.message)}`,
+    `Set it with ${flagOf(name)} or ${variableOf(name)}.`,
+  );
+}
+
+const flagOf = (name: string) => `--${name.replaceAll(/[A-Z]/g, "-$&").toLowerCase()}`;
+const variableOf = (name: string) => `SKERRY_${name.replaceAll(/[A-Z]/g, "_$&").toUpperCase()}`;

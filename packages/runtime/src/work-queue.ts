@@ -1,0 +1,112 @@
+/**
+ * Hands keys to a reconciler, and alone owns the retries.
+ *
+ * Guarantees: a key is never reconciled twice at once, and one that is added while it is being
+ * reconciled is reconciled again. Fresh changes go ahead of replay and of retries.
+ */
+import { backoff, isConflict, messageOf } from "@skerry/kube";
+import type { Logger } from "pino";
+import type { QueueMetrics } from "./metrics.ts";
+import { untilAborted } from "./tasks.ts";
+
+const MAX_BACKOFF_MS = 15_000;
+
+/** Nothing: done until the key is added again. A throw is a failure; the others are not. */
+export type Result = void | { readonly kind: "wait"; readonly ms: number } | { readonly kind: "retry" };
+
+export type Reconciler = (key: string, signal: AbortSignal) => Promise<Result>;
+
+export interface QueueOptions {
+  readonly concurrency: number;
+  readonly log: Logger;
+  readonly metrics: QueueMetrics;
+}
+
+export class WorkQueue {
+  readonly #options: QueueOptions;
+  readonly #fresh = new Set<string>();
+  readonly #replay = new Set<string>();
+  readonly #active = new Map<string, Promise<void>>();
+  readonly #failures = new Map<string, number>();
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+  #work: { reconcile: Reconciler; signal: AbortSignal } | undefined;
+  #pumping = false;
+
+  constructor(options: QueueOptions) {
+    this.#options = options;
+  }
+
+  add(key: string): void {
+    this.#replay.delete(key);
+    this.#fresh.add(key);
+    this.#pumpSoon();
+  }
+
+  replay(keys: Iterable<string>): void {
+    for (const key of keys) if (!this.#fresh.has(key)) this.#replay.add(key);
+    this.#pumpSoon();
+  }
+
+  /** Works until the signal aborts, and then waits for what is under way. */
+  async run(reconcile: Reconciler, signal: AbortSignal): Promise<void> {
+    this.#work = { reconcile, signal };
+    this.#pumpSoon();
+    await untilAborted(signal);
+    await Promise.all(this.#active.values());
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#options.metrics.depth(0);
+  }
+
+  // Deferring lets a burst of messages arrive first, and keeps a long replay from starving I/O.
+  #pumpSoon(): void {
+    if (this.#pumping) return;
+    this.#pumping = true;
+    setImmediate(() => {
+      this.#pumping = false;
+      this.#pump();
+    });
+  }
+
+  #pump(): void {
+    const work = this.#work;
+    if (!work || work.signal.aborted) return;
+    for (const lane of [this.#fresh, this.#replay]) {
+      for (const key of lane) {
+        if (this.#active.size >= this.#options.concurrency) break;
+        if (this.#active.has(key)) continue;
+        lane.delete(key);
+        const attempt = this.#attempt(key, work.reconcile, work.signal).finally(() => {
+          this.#active.delete(key);
+          this.#pumpSoon();
+        });
+        this.#active.set(key, attempt);
+      }
+    }
+    this.#options.metrics.depth(this.#fresh.size + this.#replay.size);
+  }
+
+  async #attempt(key: string, reconcile: Reconciler, signal: AbortSignal): Promise<void> {
+    clearTimeout(this.#timers.get(key));
+    this.#timers.delete(key);
+    const began = performance.now();
+    const failures = (this.#failures.get(key) ?? 0) + 1;
+
+    const result = await reconcile(key, signal).catch((error: unknown) => {
+      // A lost race is routine: the newer object is already on its way here.
+      if (!signal.aborted)
+        this.#options.log[isConflict(error) ? "debug" : "warn"]({ key, failures }, messageOf(error));
+      return { kind: "failed" } as const;
+    });
+    if (signal.aborted) return;
+    this.#options.metrics.reconciled(result?.kind ?? "done", (performance.now() - began) / 1000);
+
+    if (result && result.kind !== "wait") this.#failures.set(key, failures);
+    else this.#failures.delete(key);
+    if (!result) return;
+    const ms = result.kind === "wait" ? result.ms : backoff(failures, MAX_BACKOFF_MS);
+    this.#timers.set(
+      key,
+      setTimeout(() => this.replay([key]), ms),
+    );
+  }
+}
