@@ -1,0 +1,39 @@
+/** The one place where it is decided that an object's copies end with it. */
+import { ownerUidOf, type Placement } from "@skerry/api";
+import type { KubeObject } from "@skerry/kube";
+
+/** What the hub answered just now. A view of it, which may lag or be partial, is never evidence. */
+export type Evidence =
+  | { readonly kind: "gone" }
+  | { readonly kind: "present"; readonly source: KubeObject; readonly namespaceIsGoing: boolean }
+  | { readonly kind: "unserved" };
+
+export type Fate =
+  /** The source lives: go on scheduling it. */
+  | { readonly kind: "keep"; readonly source: KubeObject }
+  | { readonly kind: "wait" }
+  | { readonly kind: "freeze" }
+  /** Delete the Placement, as the garbage collector is about to. */
+  | { readonly kind: "terminate" }
+  | { readonly kind: "withdraw"; readonly action: "Delete" | "Release" }
+  /** Let the Placement go, and leave the copies alone. */
+  | { readonly kind: "abandon" };
+
+export function fateOf(placement: Placement, evidence: Evidence): Fate {
+  const terminating = placement.metadata.deletionTimestamp !== undefined;
+  if (evidence.kind === "unserved") return { kind: terminating ? "abandon" : "freeze" };
+
+  const source = evidence.kind === "present" ? evidence.source : undefined;
+  const deleting = source?.metadata.deletionTimestamp !== undefined;
+  if (evidence.kind === "present" && !deleting && !evidence.namespaceIsGoing) {
+    return terminating ? { kind: "abandon" } : { kind: "keep", source: evidence.source };
+  }
+
+  const orphaned =
+    ownerUidOf(placement) === undefined ||
+    (deleting && source?.metadata.finalizers?.includes("orphan")) ||
+    placement.spec.withdrawals?.some(({ action }) => action === "Release");
+  if (orphaned) return { kind: "withdraw", action: "Release" };
+  if (terminating) return { kind: "withdraw", action: "Delete" };
+  return { kind: source ? "wait" : "terminate" };
+}

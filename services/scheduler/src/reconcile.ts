@@ -1,0 +1,153 @@
+import { randomUUID } from "node:crypto";
+import {
+  compareRevisions,
+  isAway,
+  isTiedTo,
+  namespaceKey,
+  namespaceRef,
+  type Placement,
+  PLACEMENT_FINALIZER,
+  type PlacementSpec,
+  sourceRefOf,
+  travels,
+} from "@skerry/api";
+import type { Mirror, Outcome } from "@skerry/bus";
+import { KindNotServed, type KubeObject, refOf } from "@skerry/kube";
+import type { Context, Fleet, Result } from "@skerry/runtime";
+import { decide, freeze, regroup } from "./decide.ts";
+import { type Evidence, fateOf } from "./fate.ts";
+import { Records } from "./records.ts";
+import { type Answers, dropDone, owedByAbsent, withdrawAll } from "./withdrawals.ts";
+
+/** No message says that an API has come back empty, so the hub is asked again. */
+const UNSERVED_RECHECK_MS = 30_000;
+
+export class Scheduling {
+  readonly #context: Context;
+  readonly #outcomes: Fleet<Mirror<Outcome>>;
+  readonly #records: Records;
+  /** The decision in a Placement that was deleted under a living source, for its successor to start from. */
+  readonly #inherited = new Map<string, PlacementSpec>();
+
+  constructor(context: Context, outcomes: Fleet<Mirror<Outcome>>) {
+    this.#context = context;
+    this.#outcomes = outcomes;
+    this.#records = new Records(context);
+  }
+
+  async reconcile(key: string, signal: AbortSignal): Promise<Result> {
+    const { view } = this.#context;
+    await this.#clearRemovals(key, signal);
+    if (!view.trusted) return;
+
+    const source = view.object(key);
+    const placement = view.placementOf(key);
+    if (!placement) return this.#begin(key, source, signal);
+    if (source && isTiedTo(placement, source)) return this.#keep(key, placement, source, signal);
+
+    const fate = fateOf(placement, await this.#evidenceFor(placement, signal));
+    if (!view.trusted) return;
+    switch (fate.kind) {
+      case "keep":
+        return this.#keep(key, placement, fate.source, signal);
+      case "wait":
+        return;
+      case "freeze": {
+        const { kind, apiVersion } = placement.spec.resource;
+        const spec = freeze(
+          placement.spec,
+          "KindNotServed",
+          `the hub no longer serves ${kind} in ${apiVersion}`,
+        );
+        await this.#records.update(placement, spec, signal);
+        return { kind: "wait", ms: UNSERVED_RECHECK_MS };
+      }
+      case "terminate":
+        return this.#records.terminate(placement, signal);
+      case "withdraw": {
+        const spec = withdrawAll(regroup(placement.spec, view.clusters()), fate.action, randomUUID());
+        if (isFinished(placement) || (await this.#records.update(placement, spec, signal))) return;
+        const owed = owedByAbsent(spec, this.#answersFor(key));
+        const reason = fate.action === "Delete" ? "SourceDeleted" : "SourceOrphaned";
+        return owed && this.#records.finish(placement, reason, owed, signal);
+      }
+      case "abandon":
+        if (isFinished(placement)) return;
+        this.#inherited.set(key, placement.spec);
+        return this.#records.finish(placement, "PlacementDeleted", [], signal);
+    }
+  }
+
+  async #begin(key: string, source: KubeObject | undefined, signal: AbortSignal): Promise<void> {
+    const namespace = this.#context.view.object(namespaceKey(source?.metadata.namespace ?? ""));
+    if (source && !source.metadata.deletionTimestamp && !namespace?.metadata.deletionTimestamp) {
+      const spec = this.#decide(source, this.#inherited.get(key));
+      // Deleting the Placement of an object that nothing binds is how a user lets go of it.
+      if (spec && spec.frozen?.reason !== "NoPolicy") await this.#records.create(source, spec, signal);
+    }
+    this.#inherited.delete(key);
+  }
+
+  async #keep(key: string, placement: Placement, source: KubeObject, signal: AbortSignal): Promise<void> {
+    const previous = dropDone(placement.spec, this.#answersFor(key));
+    const spec = travels(source)
+      ? (this.#decide(source, previous) ?? previous)
+      : freeze(previous, "StaysHome", "the object is now of a sort that never travels");
+    await this.#records.update(placement, spec, signal, source);
+  }
+
+  #decide(source: KubeObject, previous: PlacementSpec | undefined): PlacementSpec | undefined {
+    const { view } = this.#context;
+    const policies = view.policiesFor(source.metadata.namespace);
+    return decide({ source, previous, policies, fleet: view.clusters(), withdrawalId: randomUUID() });
+  }
+
+  async #evidenceFor(placement: Placement, signal: AbortSignal): Promise<Evidence> {
+    const { hub } = this.#context;
+    const ref = sourceRefOf(placement);
+    try {
+      // A namespace's contents are deleted in no particular order, so the source may simply be next.
+      const namespace = ref.namespace ? await hub.get(namespaceRef(ref.namespace), signal) : undefined;
+      const source = await hub.get(ref, signal);
+      const namespaceIsGoing = namespace?.metadata.deletionTimestamp !== undefined;
+      return source ? { kind: "present", source, namespaceIsGoing } : { kind: "gone" };
+    } catch (error) {
+      if (error instanceof KindNotServed) return { kind: "unserved" };
+      throw error;
+    }
+  }
+
+  /** A PendingRemoval goes when it is done, its member has left, or a later Placement wants the copy. */
+  async #clearRemovals(key: string, signal: AbortSignal): Promise<void> {
+    const { view, hub } = this.#context;
+    for (const removal of view.removalsOf(key)) {
+      if (!view.trusted) return;
+      const { cluster } = removal.spec;
+      const { uid, resourceVersion } = removal.metadata;
+      const placement = view.placementOf(key);
+      const superseded =
+        placement?.spec.clusters.some(({ name }) => name === cluster) &&
+        compareRevisions(placement.metadata.resourceVersion, resourceVersion) > 0;
+      if (superseded || !view.cluster(cluster) || this.#answersFor(key).isDone(cluster, uid)) {
+        await hub.delete(refOf(removal), signal, { uid });
+      }
+    }
+  }
+
+  #answersFor(key: string): Answers {
+    return {
+      isDone: (cluster, id) => {
+        const outcome = this.#outcomes.get(cluster)?.get(key);
+        return outcome?.state === "Removed" && outcome.digest === id;
+      },
+      isAway: (name) => {
+        const cluster = this.#context.view.cluster(name);
+        return !cluster || isAway(cluster);
+      },
+    };
+  }
+}
+
+/** Only somebody else's finalizer still holds it. */
+const isFinished = ({ metadata }: Placement) =>
+  metadata.deletionTimestamp !== undefined && !metadata.finalizers?.includes(PLACEMENT_FINALIZER);

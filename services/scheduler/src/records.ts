@@ -1,0 +1,116 @@
+import {
+  hashedName,
+  ownerUidOf,
+  pendingRemovals,
+  type Placement,
+  PLACEMENT_FINALIZER,
+  placementRefFor,
+  type PlacementSpec,
+  sourceRefOf,
+  type Withdrawal,
+} from "@skerry/api";
+import { isConflict, keyOf, type KubeObject, type Manifest, type Ref, refOf, sameJson } from "@skerry/kube";
+import type { Context } from "@skerry/runtime";
+
+/** The scheduler's writes to the hub. Each has a precondition, and ends when the view shows it. */
+export class Records {
+  readonly #context: Context;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  async create(source: KubeObject, spec: PlacementSpec, signal: AbortSignal): Promise<void> {
+    const { hub, view } = this.#context;
+    const isTaken = (ref: Ref) => view.object(keyOf(ref)) !== undefined;
+    const { apiVersion, kind, ...name } = placementRefFor(refOf(source), isTaken);
+    const metadata = { ...name, finalizers: [PLACEMENT_FINALIZER], ownerReferences: [ownerFor(source)] };
+    const written = await hub.create({ apiVersion, kind, metadata, spec }, signal);
+    await Promise.all([
+      this.#announce(refOf(source), undefined, spec, written),
+      view.echo(written, undefined, signal),
+    ]);
+  }
+
+  /** Whether anything had to be written. Given the living source, it also ties the Placement to it. */
+  async update(placement: Placement, spec: PlacementSpec, signal: AbortSignal, source?: KubeObject) {
+    const metadata = source ? tiedTo(source, placement) : placement.metadata;
+    if (metadata === placement.metadata && sameJson(spec, placement.spec)) return false;
+    const written = await this.#context.hub.replace({ ...placement, metadata, spec }, signal);
+    await Promise.all([
+      this.#announce(sourceRefOf(placement), placement.spec, spec, written),
+      this.#context.view.echo(written, placement.metadata.resourceVersion, signal),
+    ]);
+    return true;
+  }
+
+  async terminate(placement: Placement, signal: AbortSignal): Promise<void> {
+    const { uid, resourceVersion } = placement.metadata;
+    await this.#context.hub.delete(refOf(placement), signal, { uid, resourceVersion });
+  }
+
+  /** Records what absent members owe, and only then lets the Placement go. */
+  async finish(placement: Placement, reason: string, owed: readonly Withdrawal[], signal: AbortSignal) {
+    const { hub, emit } = this.#context;
+    const resource = sourceRefOf(placement);
+    for (const withdrawal of owed) {
+      await hub.create(removalFor(resource, withdrawal), signal).catch((error: unknown) => {
+        if (!isConflict(error)) throw error;
+      });
+    }
+    const { uid, resourceVersion, finalizers = [], deletionTimestamp } = placement.metadata;
+    const metadata = {
+      resourceVersion,
+      finalizers: finalizers.filter((name) => name !== PLACEMENT_FINALIZER),
+    };
+    await hub.patch(refOf(placement), { metadata }, signal);
+    if (!deletionTimestamp) await hub.delete(refOf(placement), signal, { uid });
+
+    const data = { resource, reason, owed: owed.map(({ cluster }) => cluster) };
+    await emit({ name: "placement.removed", data, occasion: uid });
+  }
+
+  async #announce(
+    resource: Ref,
+    before: PlacementSpec | undefined,
+    spec: PlacementSpec,
+    written: KubeObject,
+  ) {
+    const { emit } = this.#context;
+    const occasion = `${written.metadata.uid} ${written.metadata.generation}`;
+    const previous = before?.clusters ?? [];
+    if (spec.frozen && !sameJson(spec.frozen, before?.frozen)) {
+      await emit({ name: "placement.frozen", data: { resource, ...spec.frozen }, occasion });
+    }
+    if (!sameJson(spec.clusters, previous)) {
+      const data = { resource, policy: spec.policy?.name, clusters: spec.clusters, previous };
+      await emit({ name: "placement.changed", data, occasion });
+    }
+  }
+}
+
+/** Blocking, so that `--cascade=foreground` waits for the copies. */
+function ownerFor({ apiVersion, kind, metadata: { name, uid } }: KubeObject) {
+  return { apiVersion, kind, name, uid, blockOwnerDeletion: true };
+}
+
+function tiedTo(source: KubeObject, placement: Placement): Placement["metadata"] {
+  const { metadata } = placement;
+  const finalizers = new Set(metadata.finalizers);
+  if (ownerUidOf(placement) === source.metadata.uid && finalizers.has(PLACEMENT_FINALIZER)) return metadata;
+  return {
+    ...metadata,
+    finalizers: [...finalizers.add(PLACEMENT_FINALIZER)],
+    ownerReferences: [ownerFor(source)],
+  };
+}
+
+/** Its name follows from the withdrawal, so that making it again after a crash does no harm. */
+function removalFor(resource: Ref, { cluster, action, id }: Withdrawal): Manifest {
+  const { apiVersion, kind } = pendingRemovals;
+  const name = hashedName(
+    `${cluster}-${resource.name}-${resource.kind}`,
+    `${cluster} ${keyOf(resource)} ${id}`,
+  );
+  return { apiVersion, kind, metadata: { name }, spec: { cluster, resource, action } };
+}

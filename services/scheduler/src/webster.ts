@@ -1,0 +1,53 @@
+export interface Claim {
+  readonly weight: number;
+  /** The most that it can take. */
+  readonly limit: number;
+}
+
+/**
+ * Shares a count out by Webster's method: each next unit goes to the open claim with the highest
+ * weight / (2 × received + 1); on a tie, to the one that has received fewer, then to the earlier.
+ * A larger count therefore never takes a unit from anybody. What no claim can take is left over.
+ */
+export function webster(count: number, claims: readonly Claim[]): number[] {
+  const seats = claims.map(({ weight, limit }) => ({ weight, limit: weight > 0 ? limit : 0, received: 0 }));
+  grantTheCertain(count, seats);
+
+  for (let left = count - sum(seats.map(({ received }) => received)); left > 0; left--) {
+    let next: Seat | undefined;
+    for (const seat of seats) {
+      if (seat.received < seat.limit && (!next || outranks(seat, next))) next = seat;
+    }
+    if (!next) break;
+    next.received++;
+  }
+  return seats.map(({ received }) => received);
+}
+
+export const sum = (numbers: readonly number[]): number => numbers.reduce((total, n) => total + n, 0);
+
+interface Seat extends Claim {
+  received: number;
+}
+
+function outranks(a: Seat, b: Seat): boolean {
+  const lead = a.weight * (2 * b.received + 1) - b.weight * (2 * a.received + 1);
+  return lead > 0 || (lead === 0 && a.received < b.received);
+}
+
+/**
+ * The method rounds each of n quotas by at most a half, so a claim surely gets its weight's part of
+ * all but n units, rounded down. Granting that at once makes the time independent of the count.
+ */
+function grantTheCertain(count: number, seats: readonly Seat[]): void {
+  for (let filled = true; filled;) {
+    const open = seats.filter(({ received, limit }) => received < limit);
+    const full = seats.filter(({ received, limit }) => received >= limit);
+    const certain = Math.max(0, count - sum(full.map(({ received }) => received)) - open.length);
+    const weights = sum(open.map(({ weight }) => weight));
+
+    for (const seat of open)
+      seat.received = Math.min(seat.limit, Math.floor((certain * seat.weight) / weights));
+    filled = open.some(({ received, limit }) => received === limit);
+  }
+}

@@ -1,0 +1,71 @@
+import {
+  type Bus,
+  type Copy,
+  type Desired,
+  desired,
+  desiredKey,
+  DISPATCHER,
+  followCopies,
+  HEALTH,
+  type Health,
+  health,
+  lookUpCopy,
+  observed,
+  type Outcome,
+  outcomes,
+  splitDesiredKey,
+} from "@skerry/bus";
+
+/** All that the bus says about one object in one member. */
+export interface Facts {
+  readonly order: Desired | undefined;
+  readonly outcome: Outcome | undefined;
+  /** Undefined while the kind is not being watched. */
+  readonly seen: { readonly copy: Copy | undefined } | undefined;
+}
+
+export interface MemberView {
+  factsOf(key: string): Facts;
+  /** The last report that arrived while we listened. A stored one may be of any age. */
+  heard: { readonly health: Health; readonly at: number } | undefined;
+  readonly openedAt: number;
+}
+
+export interface Listeners {
+  object(key: string): void;
+  kind(groupKind: string): void;
+  health(): void;
+}
+
+export async function openMember(
+  bus: Bus,
+  name: string,
+  on: Listeners,
+  signal: AbortSignal,
+): Promise<MemberView> {
+  const [orders, answers, copies, reports] = await Promise.all([
+    bus.mirror(desired(name), signal),
+    bus.mirror(outcomes(name), signal),
+    bus.mirror(observed(name), signal),
+    bus.mirror(health(name), signal),
+  ]);
+  const member: MemberView = {
+    factsOf: (key) => ({
+      order: orders.get(desiredKey(DISPATCHER, key)),
+      outcome: answers.get(key),
+      seen: lookUpCopy(copies, key),
+    }),
+    heard: undefined,
+    openedAt: performance.now(),
+  };
+
+  orders.changes.listen((key) => on.object(splitDesiredKey(key).key), signal);
+  answers.changes.listen((key) => on.object(key), signal);
+  followCopies(copies, { changed: (key) => on.object(key), listed: (kind) => on.kind(kind) }, signal);
+  reports.changes.listen(() => {
+    const report = reports.get(HEALTH);
+    member.heard = report && { health: report, at: performance.now() };
+    on.health();
+  }, signal);
+  return member;
+}

@@ -1,0 +1,35 @@
+import { type Desired, desiredKey, type Mirror, splitDesiredKey } from "@skerry/bus";
+
+/** The desired state of one member, by object, whoever produced it. */
+export class Orders {
+  readonly #mirror: Mirror<Desired>;
+  readonly #joined: string;
+  readonly #producers = new Set<string>();
+
+  constructor(mirror: Mirror<Desired>, joined: string) {
+    this.#mirror = mirror;
+    this.#joined = joined;
+  }
+
+  /** Should two producers claim one object, the first by name has it, so that they do not take turns. */
+  get(key: string): Desired | undefined {
+    return [...this.#producers]
+      .sort()
+      .map((producer) => this.#mirror.get(desiredKey(producer, key)))
+      .find((order) => order?.joined === this.#joined);
+  }
+
+  keys(): string[] {
+    return [...this.#mirror.keys()].map((key) => this.#note(key));
+  }
+
+  listen(changed: (key: string) => void, signal: AbortSignal): void {
+    this.#mirror.changes.listen((key) => changed(this.#note(key)), signal);
+  }
+
+  #note(recordKey: string): string {
+    const { producer, key } = splitDesiredKey(recordKey);
+    this.#producers.add(producer);
+    return key;
+  }
+}

@@ -1,0 +1,54 @@
+/**
+ * Publishes the hub, in rounds. A round finds out who the hub is, withdraws the snapshot, lists every
+ * kind, declares the snapshot complete and follows the changes. Losing the hub, or finding it changed,
+ * ends the round, so no reader ever takes a mixture of two hubs for a whole one.
+ */
+import { HUB_KEY, readSecret } from "@skerry/api";
+import { observedHub, SNAPSHOT, type Snapshot } from "@skerry/bus";
+import { UserError } from "@skerry/kube";
+import { type Context, keepRunning, together } from "@skerry/runtime";
+import { Bell } from "../bell.ts";
+import { identify } from "./identify.ts";
+import { type HubWriter, memoOf, storedSnapshot } from "./memo.ts";
+import { watchKinds } from "./watch-kinds.ts";
+
+const IDENTIFY_PERIOD_MS = 10_000;
+
+export async function watchHub(context: Context, signal: AbortSignal): Promise<void> {
+  const writer = await context.bus.writer(observedHub, memoOf, signal);
+  await keepRunning((scope) => runRound(context, writer, scope), context.log, signal);
+}
+
+async function runRound(context: Context, writer: HubWriter, signal: AbortSignal): Promise<void> {
+  const stored = storedSnapshot(writer);
+  if (stored?.complete) await writer.put(SNAPSHOT, { ...stored, complete: false });
+
+  const snapshot = await identify(context, stored, signal);
+  await writer.put(SNAPSHOT, snapshot);
+  if (snapshot.restored) {
+    const nextStep = "Check what the hub holds, and run `skerry approve`.";
+    context.log.error({ nextStep }, `the hub is read-only: ${snapshot.restored}`);
+  }
+
+  const hashKey = readSecret(await context.hub.get(HUB_KEY, signal))["key"];
+  if (!hashKey) throw new UserError(`the hub lacks the Secret ${HUB_KEY.name}`, "Run `skerry init`.");
+
+  const identityChanged = new Bell();
+  const listed = async () => {
+    await writer.put(SNAPSHOT, { ...snapshot, complete: true });
+    context.log.info({ hub: snapshot.id, epoch: snapshot.epoch }, "listed the hub");
+  };
+  await together(
+    signal,
+    (scope) => watchKinds({ context, writer, hashKey, identityChanged, listed }, scope),
+    (scope) => untilChanged(context, snapshot, identityChanged, scope),
+  );
+}
+
+async function untilChanged(context: Context, first: Snapshot, bell: Bell, signal: AbortSignal) {
+  for (let known = first; ;) {
+    await bell.wait(IDENTIFY_PERIOD_MS, signal);
+    known = await identify(context, known, signal);
+    if (known.id !== first.id || known.epoch !== first.epoch || known.restored !== first.restored) return;
+  }
+}

@@ -1,0 +1,112 @@
+import { HUB_LABEL } from "@skerry/api";
+import {
+  copyOf,
+  type Interest,
+  interests,
+  type Observed,
+  observed,
+  observedKey,
+  type Writer,
+} from "@skerry/bus";
+import { groupKindOf, messageOf } from "@skerry/kube";
+import {
+  keepRunning,
+  type MemberContext,
+  type NamedTask,
+  readMembership,
+  TaskSet,
+  together,
+} from "@skerry/runtime";
+import { objectRecordOf } from "../object-record.ts";
+import { publishKind } from "../publish-kind.ts";
+import { reportHealth } from "./report-health.ts";
+
+type ObservedWriter = Writer<Observed, string>;
+
+/** Publishes one member's health, and the kinds that other services have asked for. */
+export function watchMember(member: MemberContext, signal: AbortSignal): Promise<void> {
+  return together(
+    signal,
+    (scope) => reportHealth(member, scope),
+    (scope) => keepRunning((attempt) => watchInterests(member, attempt), member.log, scope),
+  );
+}
+
+function memoOf(record: Observed): string {
+  switch (record.type) {
+    case "copy":
+      return `${record.uid} ${record.resourceVersion} ${record.fingerprint}`;
+    case "object":
+      return `${record.object.metadata.uid} ${record.object.metadata.resourceVersion}`;
+    case "listing":
+      return record.complete ? "complete" : "incomplete";
+  }
+}
+
+async function watchInterests(member: MemberContext, signal: AbortSignal): Promise<void> {
+  const { privateKey } = await readMembership(member, signal);
+  const writer = await member.bus.writer(observed, memoOf, signal);
+  const asked = await member.bus.mirror(interests, signal);
+  const tasks = new TaskSet();
+
+  const update = () => {
+    const wanted = new Map<string, NamedTask>();
+    for (const key of [...asked.keys()].sort()) {
+      const interest = asked.get(key);
+      if (!interest) continue;
+      const run = (scope: AbortSignal) => watchKind(member, interest, writer, privateKey, scope);
+      wanted.set(listingKeyOf(interest), { version: interest.apiVersion, run });
+    }
+    tasks.set(wanted);
+
+    // What is no longer watched would go stale. A failure here ends the session by itself.
+    const unwatched = writer.keys().filter((key) => !wanted.has(key.split("/", 2).join("/")));
+    void Promise.allSettled(unwatched.map((key) => writer.delete(key)));
+  };
+  asked.changes.listen(update, signal);
+  update();
+  await tasks.run(signal);
+}
+
+const listingKeyOf = (interest: Interest) => observedKey(interest.scope, groupKindOf(interest));
+
+async function watchKind(
+  member: MemberContext,
+  interest: Interest,
+  writer: ObservedWriter,
+  memberKey: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const { apiVersion, kind, scope } = interest;
+  const listing = listingKeyOf(interest);
+  let reported = false;
+  const doubt = async () => {
+    if (writer.get(listing) === "complete") await writer.put(listing, { type: "listing", complete: false });
+  };
+
+  await doubt();
+  await publishKind(
+    {
+      kube: await member.connect(),
+      collection: {
+        apiVersion,
+        kind,
+        labelSelector: scope === "copies" ? `${HUB_LABEL}=${member.hubId}` : undefined,
+      },
+      writer,
+      keyFor: (key) => observedKey(scope, key),
+      recordOf: (object) => (scope === "copies" ? copyOf : objectRecordOf)(object, memberKey),
+      isCurrent: (memo, record) => memo === memoOf(record),
+      async listed() {
+        reported = false;
+        await writer.put(listing, { type: "listing", complete: true });
+      },
+      async failed(error) {
+        if (!reported) member.log.warn(`cannot watch ${groupKindOf(interest)}: ${messageOf(error)}`);
+        reported = true;
+        await doubt();
+      },
+    },
+    signal,
+  );
+}
