@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
+import { addHubCommands } from "./hub-commands.ts";
 
 const interrupt = new AbortController();
 const { signal } = interrupt;
@@ -12,6 +13,8 @@ const program = new Command("skerry")
   .description("Makes many Kubernetes clusters behave as one.")
   .version(manifest.version)
   .showHelpAfterError("Add --help for the usage.");
+
+addHubCommands(program, signal);
 
 const labFolder = () => new Option("--dir <folder>", "where the lab keeps its state").default(".skerry");
 
@@ -56,8 +59,7 @@ lab
 lab
   .command("simulate <member>", { hidden: true })
   .description("run a member's simulated nodes")
-  .requiredOption("--kubeconfig <file>")
-  .action(async (name, options) => (await import("./commands/lab.ts")).simulate(name, options, signal));
+  .action(async (name) => (await import("./commands/lab.ts")).simulate(name, program.opts(), signal));
 
 try {
   await program.parseAsync();

@@ -1,0 +1,21 @@
+import { UserError } from "@skerry/kube";
+import { readSettings, runServices, type Service } from "@skerry/runtime";
+
+const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
+  watcher: async () => (await import("@skerry/watcher")).watcher,
+  scheduler: async () => (await import("@skerry/scheduler")).scheduler,
+  dispatcher: async () => (await import("@skerry/dispatcher")).dispatcher,
+  sync: async () => (await import("@skerry/sync")).sync,
+  status: async () => (await import("@skerry/status")).status,
+};
+
+export async function run(names: readonly string[], flags: Record<string, unknown>, signal: AbortSignal) {
+  const known = Object.keys(SERVICES);
+  const unknown = names.find((name) => name !== "all" && !known.includes(name));
+  if (unknown !== undefined) {
+    throw new UserError(`there is no service named ${unknown}`, `Name all, or any of: ${known.join(", ")}.`);
+  }
+  const settings = readSettings(flags, process.env);
+  const chosen = Object.entries(SERVICES).filter(([name]) => names.includes("all") || names.includes(name));
+  await runServices(await Promise.all(chosen.map(([, load]) => load())), settings, signal);
+}
