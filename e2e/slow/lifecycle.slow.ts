@@ -140,6 +140,23 @@ test("in a split lab, each part stops, starts and is wiped by itself", async () 
   expect(await lab.kubectl("hub", "get", "customresourcedefinitions", "-o=name")).toBe("");
 });
 
+test("a lab with a wiped member still comes up, so that the member can be joined afresh", async () => {
+  const lab = aLab();
+  await lab.run("up", "--detach", ...SMALL);
+  await lab.run("lab", "start", "member-1", "--wipe");
+  await lab.run("down");
+
+  expect(await lab.run("up", "--detach", "--bare")).toMatch(/member-1 is not joined.*skerry unjoin member-1/);
+
+  await run([...SKERRY, "unjoin", "member-1", "--kubeconfig", readLab(lab.dir).kubeconfig]);
+  await lab.run("down");
+  expect(await lab.run("up", "--detach", "--bare")).toContain("Joined member-1");
+
+  await lab.run("lab", "start", "hub", "--wipe");
+  await lab.run("down");
+  expect(await lab.run("up", "--detach", "--bare")).toMatch(/member-1 is not joined.*belongs to another hub/);
+});
+
 test("two labs start side by side, and one's down leaves the other alone", async () => {
   const [first, second] = [aLab(), aLab()];
   await Promise.all([first, second].map((lab) => lab.run("up", "--detach", ...SMALL)));

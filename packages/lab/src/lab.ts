@@ -57,7 +57,7 @@ export class Lab {
     await run([...this.#skerry, ...args, ...hub], {}, signal).catch((error: unknown) => {
       signal.throwIfAborted();
       throw new UserError(
-        `\`skerry ${args[0]}\` failed: ${messageOf(error)}`,
+        `\`skerry ${args[0]}\` failed: ${messageOf(error).replace(/^error: /, "")}`,
         `See the logs in ${this.layout.logs}.`,
       );
     });

@@ -10,6 +10,8 @@ export function layoutOf(folder: string) {
     description: join(dir, "lab.json"),
     state: join(dir, "state.json"),
     marker: join(dir, "up.json"),
+    /** Exists from the wipe of a cluster until every member has joined again. */
+    wiped: join(dir, "wiped"),
     locks: join(dir, ".locks"),
     records: join(dir, "run"),
     logs: join(dir, "logs"),

@@ -5,9 +5,10 @@ import { Lab, type SkerryCommand } from "./lab.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { markerOf, whileUp } from "./marker.ts";
 import { isFree } from "./ports.ts";
+import { writePrivate } from "./private-file.ts";
 import { withLock } from "./processes/lock.ts";
 import { ProcessTable } from "./processes/table.ts";
-import { ALL_SERVICES, partsOf, readState, type State } from "./state.ts";
+import { ALL_SERVICES, HUB, membersOf, partsOf, readState, type State } from "./state.ts";
 
 export interface StopOptions {
   readonly dir: string;
@@ -40,7 +41,7 @@ export async function startPart(part: string, options: StartOptions, signal: Abo
     if (options.wipe) await lab.table.stop(part, { kill: true });
     const wasStopped = lab.table.running(part).length === 0;
     if (wasStopped) await assertPortsFree(part, lab.state);
-    if (options.wipe) await rm(layout.data(part), { recursive: true, force: true });
+    if (options.wipe) await wipe(part, lab);
     try {
       await lab.start(part, starting);
     } catch (error) {
@@ -49,6 +50,11 @@ export async function startPart(part: string, options: StartOptions, signal: Abo
     }
   };
   await withLock(join(layout.partLocks, part), signal, () => whileUp(layout, signal, start));
+}
+
+async function wipe(part: string, { layout, state }: Lab): Promise<void> {
+  if (part === HUB || membersOf(state).includes(part)) writePrivate(layout.wiped, "");
+  await rm(layout.data(part), { recursive: true, force: true });
 }
 
 function stateWith(part: string, layout: Layout): State {

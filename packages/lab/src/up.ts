@@ -4,6 +4,7 @@ import { startApi, startControllers } from "./cluster/control-plane.ts";
 import { describeLab, type LabDescription } from "./description.ts";
 import { stopEverything } from "./down.ts";
 import { claimFolder } from "./folder.ts";
+import { joinMembers } from "./join-members.ts";
 import { Lab, type SkerryCommand } from "./lab.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { markUp, whileUp } from "./marker.ts";
@@ -73,21 +74,12 @@ async function startFleet(lab: Lab, report: Report, signal: AbortSignal): Promis
       await (part === HUB ? startHub(lab, hub, s) : lab.start(part, s));
       report(`Started ${part}`);
     };
-  const join =
-    (member: string): Task =>
-    async (s) => {
-      await lab.skerry(
-        ["join", member, "--member-kubeconfig", layout.kubeconfig, "--member-context", member],
-        s,
-      );
-      report(`Joined ${member}`);
-    };
 
   report(`Starting ${[NATS, HUB, ...members].join(", ")}`);
   await together([NATS, HUB, ...members].map(start), signal);
-  await together(members.map(join), signal);
+  const joined = await joinMembers(lab, report, signal);
   await together(servicesOf(state).map(start), signal);
-  for (const member of members) {
+  for (const member of joined) {
     await untilReady(
       member,
       `See the logs in ${layout.logs}.`,
