@@ -2,7 +2,7 @@ export { Bus, type MemberBus } from "./bus.ts";
 export { Changes } from "./changes.ts";
 export { type Emit, type Event, EVENT_PREFIX, EVENT_STREAM, eventSchemas } from "./events.ts";
 export { parseServer, type Server } from "./link.ts";
-export type { Mirror } from "./mirror.ts";
+export { Mirror } from "./mirror.ts";
 export { newPrivateKey, publicKeyOf, seal, unseal } from "./seal.ts";
 export {
   type Apply,

@@ -83,13 +83,14 @@ function shareOut(
   const run = (list: readonly Candidate[]) => divide(total, list, rules.avoidDisruption && !rebalance);
   const plain = run(candidates);
   // A member that is away gets nothing more, as long as the others can take it.
-  const spared = candidates.some(({ away }) => away)
+  const spared = candidates.some(({ away, current: has }, index) => away && (plain[index] ?? 0) > has)
     ? run(candidates.map((c) => (c.away ? { ...c, max: Math.min(c.max, c.current) } : c)))
     : plain;
   const counts = sum(spared) === sum(plain) && !rebalance ? spared : plain;
 
   // Scaling deletes no copy, and a workload that starts at zero still arrives.
+  const startsAtZero = total === 0 && !candidates.some(({ name }) => held.has(name));
   return candidates
     .map(({ name }, index) => ({ name, replicas: counts[index] ?? 0 }))
-    .filter(({ name, replicas }) => replicas > 0 || held.has(name) || (total === 0 && held.size === 0));
+    .filter(({ name, replicas }) => replicas > 0 || held.has(name) || startsAtZero);
 }

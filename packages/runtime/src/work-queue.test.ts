@@ -1,0 +1,61 @@
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { WorkQueue } from "./work-queue.ts";
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+function aQueue(reconcile, concurrency = 1) {
+  const log = { warn: vi.fn(), debug: vi.fn() };
+  const queue = new WorkQueue({ concurrency, log, metrics: { depth() {}, reconciled() {} } });
+  const stop = new AbortController();
+  const seen = [];
+  const running = queue.run(async (key) => (seen.push(key), reconcile(key)), stop.signal);
+  onTestFinished(() => stop.abort());
+  return { queue, seen, log, stop, running };
+}
+
+const takes = (ms) => () => new Promise((resolve) => setTimeout(resolve, ms));
+
+test("fresh changes go ahead of replay, and a key that waits is queued once", async () => {
+  const { queue, seen } = aQueue(takes(10));
+  queue.replay(["a", "b", "c"]);
+  await vi.advanceTimersByTimeAsync(5);
+  queue.add("c");
+  queue.add("c");
+  queue.replay(["c"]);
+  await vi.runAllTimersAsync();
+  expect(seen).toEqual(["a", "c", "b"]);
+});
+
+test("a key that changes while it is worked on is worked on again, afterwards", async () => {
+  const { queue, seen } = aQueue(takes(10), 4);
+  queue.add("a");
+  await vi.advanceTimersByTimeAsync(2);
+  queue.add("a");
+  await vi.advanceTimersByTimeAsync(2);
+  expect(seen).toEqual(["a"]);
+  await vi.runAllTimersAsync();
+  expect(seen).toEqual(["a", "a"]);
+});
+
+test("a failure is logged and retried ever more slowly, and holds up no other key", async () => {
+  const { queue, seen, log } = aQueue(async (key) => {
+    if (key === "bad") throw new Error("no");
+  });
+  queue.replay(["bad", "good"]);
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(seen.slice(0, 3)).toEqual(["bad", "good", "bad"]);
+  expect(seen.length).toBeLessThan(10);
+  expect(log.warn).toHaveBeenCalledTimes(seen.length - 1);
+});
+
+test("waiting is not failing, and ends with the queue", async () => {
+  const { queue, seen, log, stop, running } = aQueue(async () => ({ kind: "wait", ms: 1000 }));
+  queue.add("a");
+  await vi.advanceTimersByTimeAsync(2500);
+  stop.abort();
+  await running;
+  expect(seen).toHaveLength(3);
+  expect(log.warn).not.toHaveBeenCalled();
+  expect(vi.getTimerCount()).toBe(0);
+});

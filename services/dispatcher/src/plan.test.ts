@@ -1,0 +1,63 @@
+import { schedulingInputsOf } from "@skerry/api";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { orderFor } from "./plan.ts";
+
+const resource = { apiVersion: "apps/v1", kind: "Deployment", name: "web" };
+const aSource = (spec, metadata) => ({
+  ...resource,
+  metadata: { namespace: "shop", name: "web", uid: "u", resourceVersion: "10", ...metadata },
+  spec,
+});
+const source = aSource({ replicas: 6 });
+const aPlacement = (spec) => ({
+  metadata: { namespace: "shop", resourceVersion: "12", ownerReferences: [{ ...resource, uid: "u" }] },
+  spec: { resource, inputs: schedulingInputsOf(source), clusters: [{ name: "a", replicas: 4 }], ...spec },
+});
+const removal = {
+  metadata: { uid: "r", resourceVersion: "5" },
+  spec: { cluster: "a", resource, action: "Delete" },
+};
+const order = (inputs) =>
+  orderFor("a", { epoch: 1, source, placement: aPlacement(), removals: [], ...inputs });
+
+test("an edit that the scheduler does not read goes out at once, under the newer revision", () => {
+  expect(order({})).toMatchObject({ kind: "send", replicas: 4, version: "1.12" });
+  expect(order({ source: aSource({ replicas: 6, paused: true }, { resourceVersion: "13" }) })).toMatchObject({
+    kind: "send",
+    version: "1.13",
+  });
+});
+
+test.each([
+  ["replicas", aSource({ replicas: 7 })],
+  ["labels", aSource({ replicas: 6 }, { labels: { a: "b" } })],
+  ["UID", aSource({ replicas: 6 }, { uid: "other" })],
+])("it waits for the scheduler after a change of the %s", (_, edited) => {
+  expect(order({ source: edited })).toEqual({ kind: "wait" });
+});
+
+test("a frozen Placement holds, and a new one wins over a removal that was owed", () => {
+  expect(order({ placement: aPlacement({ frozen: { message: "why" } }) })).toMatchObject({
+    kind: "hold",
+    reason: "why",
+  });
+  expect(order({ removals: [removal] }).kind).toBe("send");
+  expect(order({ removals: [removal], placement: undefined })).toMatchObject({ kind: "remove", id: "r" });
+});
+
+test("whatever is missing, only a record that names the member removes its copy", () => {
+  const others = { withdrawals: [{ cluster: "b", action: "Delete", id: "w" }] };
+  const inputs = fc.record({
+    source: fc.constantFrom(undefined, source, aSource({}, { deletionTimestamp: "now" })),
+    placement: fc.constantFrom(undefined, aPlacement(others), aPlacement({ ...others, clusters: [] })),
+    removals: fc.constantFrom([], [{ ...removal, spec: { ...removal.spec, cluster: "b" } }]),
+  });
+  fc.assert(
+    fc.property(inputs, (given) => order(given).kind !== "remove"),
+    { seed: 1 },
+  );
+  expect(orderFor("b", { epoch: 1, source, placement: aPlacement(others), removals: [] }).kind).toBe(
+    "remove",
+  );
+});

@@ -1,0 +1,52 @@
+import { expect, test } from "vitest";
+import { fateOf } from "./fate.ts";
+import { dropDone, owedByAbsent, withdrawAll } from "./withdrawals.ts";
+
+const NOW = "2030-01-01T00:00:00Z";
+const resource = { kind: "Deployment", name: "web" };
+const aPlacement = (metadata) => ({
+  metadata: { ownerReferences: [{ ...resource, uid: "u" }], ...metadata },
+  spec: { resource },
+});
+const present = (metadata, namespaceIsGoing = false) => ({
+  kind: "present",
+  source: { metadata },
+  namespaceIsGoing,
+});
+
+const placements = [
+  aPlacement({}),
+  aPlacement({ deletionTimestamp: NOW }),
+  aPlacement({ ownerReferences: [] }),
+  aPlacement({ ownerReferences: [], deletionTimestamp: NOW }),
+];
+
+// The columns: a living Placement, a terminating one, and the same two without their owner.
+test.each([
+  ["lives", present({}), "keep abandon keep abandon"],
+  ["is gone", { kind: "gone" }, "terminate Delete Release Release"],
+  ["is going", present({ deletionTimestamp: NOW }), "wait Delete Release Release"],
+  ["is in a namespace that is going", present({}, true), "wait Delete Release Release"],
+  [
+    "is being orphaned",
+    present({ deletionTimestamp: NOW, finalizers: ["orphan"] }),
+    "Release Release Release Release",
+  ],
+  ["is of a kind that is not served", { kind: "unserved" }, "freeze abandon freeze abandon"],
+])("when the source %s", (_, evidence, expected) => {
+  const fates = placements.map((placement) => fateOf(placement, evidence));
+  expect(fates.map((fate) => fate.action ?? fate.kind).join(" ")).toBe(expected);
+});
+
+test("a Placement waits for the members that are there, and not for one that is away", () => {
+  const spec = withdrawAll({ clusters: [{ name: "a" }, { name: "away" }] }, "Delete", "first");
+  const answered = (id) => ({
+    isDone: (cluster, asked) => cluster === "a" && asked === id,
+    isAway: (cluster) => cluster === "away",
+  });
+
+  expect(withdrawAll(spec, "Delete", "second")).toEqual(spec);
+  expect(owedByAbsent(spec, answered("an earlier one"))).toBeUndefined();
+  expect(dropDone(spec, answered("an earlier one"))).toBe(spec);
+  expect(owedByAbsent(spec, answered("first"))).toEqual([{ cluster: "away", action: "Delete", id: "first" }]);
+});

@@ -1,0 +1,73 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { planApply, planRemove } from "./plan.ts";
+import { redact } from "./refusal.ts";
+
+const resource = { apiVersion: "v1", kind: "ConfigMap", namespace: "shop", name: "x" };
+const order = { action: "apply", resource, version: "1.10", digest: "new", adopt: false };
+const aCopy = (marks, rest) => ({
+  fingerprint: "f",
+  deleting: false,
+  marks: marks && { hub: "us", version: "1.5", digest: "new", adopted: false, ...marks },
+  ...rest,
+});
+const applied = { state: "Applied", digest: "new", fingerprint: "f" };
+const said = (step) => step.outcome?.state ?? step.kind;
+
+test.each([
+  ["missing", undefined, applied, "create"],
+  ["as it was accepted", aCopy({}), applied, "Applied"],
+  ["changed since", aCopy({}, { fingerprint: "g" }), applied, "verify"],
+  ["of unknown history", aCopy({}), undefined, "verify"],
+  ["of older content", aCopy({ digest: "old" }), undefined, "update"],
+  ["newer than the order", aCopy({ digest: "newer", version: "1.11" }), undefined, "Ahead"],
+  ["of a later epoch", aCopy({ digest: "newer", version: "2.1" }), undefined, "Ahead"],
+  ["being deleted", aCopy({}, { deleting: true }), applied, "Waiting"],
+  ["somebody else's", aCopy(undefined), undefined, "Conflict"],
+])("a copy that is %s", (_, copy, last, expected) => {
+  expect(said(planApply(order, copy, last, "us"))).toBe(expected);
+});
+
+test("adoption takes what is nobody's, and never another hub's copy or a member's namespace", () => {
+  const adopting = { ...order, adopt: true };
+  expect(planApply(adopting, aCopy(undefined), undefined, "us")).toMatchObject({
+    kind: "update",
+    adopted: true,
+  });
+  expect(said(planApply(adopting, aCopy({ hub: "them" }), undefined, "us"))).toBe("Conflict");
+  const namespace = { ...adopting, resource: { apiVersion: "v1", kind: "Namespace", name: "shop" } };
+  expect(planApply(namespace, aCopy(undefined), undefined, "us").kind).toBe("report");
+});
+
+test("a copy is deleted exactly when that was ordered, and it is ours, not adopted and not newer", () => {
+  const marks = fc.record({
+    hub: fc.constantFrom("us", "them"),
+    adopted: fc.boolean(),
+    version: fc.constantFrom("1.9", "1.10", "1.11"),
+  });
+  fc.assert(
+    fc.property(
+      fc.constantFrom("delete", "release"),
+      fc.option(marks, { nil: undefined }),
+      (action, given) => {
+        const { kind } = planRemove({ ...order, action }, aCopy(given), "us");
+        const touchable = given?.hub === "us" && given.version !== "1.11";
+        expect(kind).toBe(
+          !touchable ? "report" : action === "delete" && !given.adopted ? "delete" : "release",
+        );
+      },
+    ),
+    { seed: 1 },
+  );
+});
+
+test("a refusal never quotes a Secret's value, in any of its spellings", () => {
+  fc.assert(
+    fc.property(fc.stringMatching(/^[a-z"\\]{6,20}\n?$/), (value) => {
+      const encoded = Buffer.from(value).toString("base64");
+      const message = `1 ${value} 2 ${encoded} 3 ${JSON.stringify(value)}`;
+      expect(redact(message, { data: { key: encoded, empty: "" } })).toBe('1 *** 2 *** 3 "***"');
+    }),
+    { seed: 1 },
+  );
+});
