@@ -1,0 +1,65 @@
+import { API_VERSION } from "@skerry/api";
+import type { Manifest } from "@skerry/kube";
+
+export const namespace = (name: string): Manifest => ({
+  apiVersion: "v1",
+  kind: "Namespace",
+  metadata: { name },
+});
+
+export function deployment(inNamespace: string, name: string, replicas: number, image = "app:1"): Manifest {
+  const labels = { app: name };
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { namespace: inNamespace, name, labels },
+    spec: {
+      replicas,
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: { containers: [{ name: "app", image }] } },
+    },
+  };
+}
+
+export function configMap(inNamespace: string, name: string, data: Record<string, string> = {}): Manifest {
+  return { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: inNamespace, name }, data };
+}
+
+/** Selects everything, unless the spec says otherwise. */
+export function policy(inNamespace: string, spec: object = {}, name = "all"): Manifest {
+  return {
+    apiVersion: API_VERSION,
+    kind: "PropagationPolicy",
+    metadata: { namespace: inNamespace, name },
+    spec: { resourceSelectors: [{}], ...spec },
+  };
+}
+
+export function secret(inNamespace: string, name: string, password: string): Manifest {
+  return {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { namespace: inNamespace, name },
+    stringData: { password },
+  };
+}
+
+/** The spec of a policy that allows only these members. */
+export const only = (...names: string[]) => ({ clusters: names.map((name) => ({ name })) });
+
+/** A CRD that takes any content. */
+export function customKind(group: string, kind: string): Manifest {
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope: "Namespaced",
+      names: { kind, plural },
+      versions: [{ name: "v1", served: true, storage: true, schema }],
+    },
+  };
+}
