@@ -4,9 +4,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { ENTRY } from "../src/support/entry.ts";
 
 export const CHECKOUT = join(import.meta.dirname, "../..");
-export const SKERRY = [process.execPath, join(CHECKOUT, "dist/skerry.js")];
+export const SKERRY = [process.execPath, ENTRY];
 
 export interface Surroundings {
   readonly cwd?: string;

@@ -21,34 +21,37 @@ const toMembers = (writes) => writes.filter((write) => write.startsWith("member"
 test.each([
   ["by the bus", false, "revision went back"],
   ["by its members, when the bus was wiped too", true, "holds ConfigMap shop/settings at version"],
-])("a hub restored from an older snapshot is noticed %s, and waits for approval", async (_, wipe, evidence) => {
-  const later = configMap("shop", `later-${wipe}`);
-  await hub.put(namespace("shop"), policy("shop"), settings("old"));
-  await arrives("old");
-  await fleet.stop("hub");
-  cpSync(storage, snapshot, { recursive: true });
-  await fleet.start("hub");
-  for (let edit = 0; edit < 100; edit++) await hub.put(settings(`edit ${edit}`));
-  await hub.put(settings("new"), later);
-  await arrives("new");
-  await fleet.until(later, EVERYWHERE);
+])(
+  "a hub restored from an older snapshot is noticed %s, and waits for approval",
+  async (_, wipe, evidence) => {
+    const later = configMap("shop", `later-${wipe}`);
+    await hub.put(namespace("shop"), policy("shop"), settings("old"));
+    await arrives("old");
+    await fleet.stop("hub");
+    cpSync(storage, snapshot, { recursive: true });
+    await fleet.start("hub");
+    for (let edit = 0; edit < 100; edit++) await hub.put(settings(`edit ${edit}`));
+    await hub.put(settings("new"), later);
+    await arrives("new");
+    await fleet.until(later, EVERYWHERE);
 
-  const writes = fleet.recordWrites();
-  await fleet.stop("hub");
-  if (wipe) await fleet.start("nats", "--wipe");
-  rmSync(storage, { recursive: true });
-  cpSync(snapshot, storage, { recursive: true });
-  rmSync(snapshot, { recursive: true });
-  await fleet.start("hub");
+    const writes = fleet.recordWrites();
+    await fleet.stop("hub");
+    if (wipe) await fleet.start("nats", "--wipe");
+    rmSync(storage, { recursive: true });
+    cpSync(snapshot, storage, { recursive: true });
+    rmSync(snapshot, { recursive: true });
+    await fleet.start("hub");
 
-  await expect.poll(restored).toContain(evidence);
-  expect(toMembers(writes())).toEqual([]);
+    await expect.poll(restored).toContain(evidence);
+    expect(toMembers(writes())).toEqual([]);
 
-  expect(await ok(fleet.skerry("approve"))).toContain("approved");
-  await arrives("old");
-  expect(await fleet.inMembers(later)).toEqual([true, true, true]);
-  expect(await ok(fleet.skerry("approve"))).toContain("Nothing awaits");
-});
+    expect(await ok(fleet.skerry("approve"))).toContain("approved");
+    await arrives("old");
+    expect(await fleet.inMembers(later)).toEqual([true, true, true]);
+    expect(await ok(fleet.skerry("approve"))).toContain("Nothing awaits");
+  },
+);
 
 test("an empty hub deletes nothing, and one refilled under new UIDs rewrites nothing", async () => {
   const password = secret("shop", "db", "hunter2");
@@ -65,7 +68,11 @@ test("an empty hub deletes nothing, and one refilled under new UIDs rewrites not
     ...(await hub.list(propagationPolicies)),
     ...(await hub.list(placements)),
     ...(await hub.list(clusterPlacements)),
-  ].map(({ status: _, metadata: { name, namespace: within, labels }, ...rest }) => ({ ...rest, metadata: { name, namespace: within, labels } }));
+  ].map(({ metadata: { name, namespace: within, labels }, ...rest }) => ({
+    ...rest,
+    status: undefined,
+    metadata: { name, namespace: within, labels },
+  }));
   const writes = fleet.recordWrites();
 
   await fleet.start("hub", "--wipe");

@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     // Not `*.test.ts`, which `npm test` would pick up.
     include: ["*.slow.ts"],
+    globalSetup: "../src/support/shared-lab.ts",
     fileParallelism: false,
     testTimeout: 600_000,
     hookTimeout: 300_000,

@@ -1,37 +1,21 @@
-import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isAlive, labProcesses, readLab } from "@skerry/lab";
 import { afterAll, describe, expect, test } from "vitest";
+import { skerry } from "../support/run.ts";
+import { Site } from "../support/site.ts";
 
-const ENTRY = join(import.meta.dirname, "../../dist/skerry.js");
 const scratch = mkdtempSync(join(tmpdir(), "skerry-test-"));
 const dir = join(scratch, "my lab");
 
-function run(program: string, args: readonly string[]): Promise<{ status: unknown; output: string }> {
-  return new Promise((resolve) => {
-    execFile(program, args, (error, stdout, stderr) =>
-      resolve({ status: error?.code ?? 0, output: stdout + stderr }),
-    );
-  });
-}
-
-const skerry = (...args: string[]) => run(process.execPath, [ENTRY, ...args]);
-const succeeds = (text: string) => ({ status: 0, output: expect.stringContaining(text) });
-const fails = (text: string) => ({ status: 1, output: expect.stringContaining(text) });
+const succeeds = (text: string) =>
+  expect.objectContaining({ status: 0, output: expect.stringContaining(text) });
+const fails = (text: string) => expect.objectContaining({ status: 1, output: expect.stringContaining(text) });
 
 function kubectl(context: string, ...args: string[]) {
-  const lab = readLab(dir);
-  const cache = `--cache-dir=${join(scratch, "kubectl")}`;
-  return run(lab.kubectl ?? "kubectl", [
-    cache,
-    "--kubeconfig",
-    lab.kubeconfig,
-    "--context",
-    context,
-    ...args,
-  ]);
+  const { kubeconfig, kubectl: program } = readLab(dir);
+  return new Site({ kubeconfig, context }, program).kubectl(args);
 }
 
 afterAll(async () => {

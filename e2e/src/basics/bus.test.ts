@@ -1,0 +1,111 @@
+import { jetstream, jetstreamManager } from "@nats-io/jetstream";
+import { Bus, interests, parseServer } from "@skerry/bus";
+import { startNats } from "@skerry/lab";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { connectTo } from "../support/nats.ts";
+import { signal as forever } from "../support/site.ts";
+
+const broker = await startNats(forever);
+const nats = await connectTo(broker.natsUrl);
+afterAll(() => broker.close());
+
+/** Any topic will do, and this one has the plainest values. */
+const value = (kind) => ({ apiVersion: "v1", kind, scope: "all" });
+const stored = async (topic) =>
+  (await (await jetstreamManager(nats)).streams.info(topic.stream.name)).state.messages;
+
+async function aSession() {
+  const unreadable = [];
+  const end = new AbortController();
+  const bus = await Bus.open({
+    server: parseServer(broker.natsUrl),
+    onUnreadable: (_, cause) => unreadable.push(cause),
+  });
+  onTestFinished(() => (end.abort(), bus.close()));
+  return {
+    bus,
+    unreadable,
+    mirror: (topic) => bus.mirror(topic, end.signal),
+    writer: (topic) => bus.writer(topic, ({ kind }) => kind, end.signal),
+  };
+}
+
+test("a reader starts with the last value of every key, and follows from there", async () => {
+  const topic = interests("replay");
+  const writer = await (await aSession()).writer(topic);
+  const keys = Array.from({ length: 2000 }, (_, index) => `Role/shop/a.b *>${index}`);
+  await Promise.all(
+    ["old", "x".repeat(2000)].flatMap((kind) => keys.map((key) => writer.put(key, value(kind)))),
+  );
+
+  const mirror = await (await aSession()).mirror(topic);
+  expect(keys.filter((key) => mirror.get(key)?.kind.length !== 2000)).toEqual([]);
+  await writer.delete(keys[0]);
+  await expect.poll(() => [...mirror.keys()].length).toBe(1999);
+});
+
+test("a value above the broker's limit arrives, and leaves nothing behind", async () => {
+  const topic = interests("large");
+  const session = await aSession();
+  const [writer, live] = [await session.writer(topic), await session.mirror(topic)];
+  const large = "ż".repeat(3_000_000);
+
+  await writer.put("key", value(large));
+  await expect.poll(() => live.get("key")?.kind === large).toBe(true);
+
+  const successor = await (await aSession()).writer(topic);
+  expect(successor.get("key") === large).toBe(true);
+  await successor.delete("key");
+  await successor.clearTombstones();
+  expect(await stored(topic)).toBe(1);
+  await successor.clearTombstones(Infinity);
+  expect(await stored(topic)).toBe(0);
+  await successor.put("key", value("again"));
+  await expect.poll(() => live.get("key")?.kind).toBe("again");
+});
+
+test("a message that does not parse is reported and skipped", async () => {
+  const topic = interests("garbage");
+  const session = await aSession();
+  const mirror = await session.mirror(topic);
+  await jetstream(nats).publish(`${topic.prefix}.fleet.a`, "{not json");
+  await jetstream(nats).publish(`${topic.prefix}.fleet.b`, JSON.stringify({ key: "b", value: 5 }));
+  await (await (await aSession()).writer(topic)).put("a", value("good"));
+
+  await expect.poll(() => [...mirror.keys()]).toEqual(["a"]);
+  expect([session.unreadable.length, session.bus.failure.aborted]).toEqual([2, false]);
+});
+
+test("a writer that has been overtaken fails, and undoes nothing", async () => {
+  const topic = interests("overtaken");
+  const [first, second] = [await aSession(), await aSession()];
+  const frozen = await first.writer(topic);
+  await frozen.put("key", value("one"));
+  await (await second.writer(topic)).put("key", value("two"));
+
+  await expect(frozen.put("key", value("stale"))).rejects.toThrow("something else wrote it");
+  expect(first.bus.failure.aborted).toBe(true);
+  expect((await second.mirror(topic)).get("key").kind).toBe("two");
+});
+
+test("a lease passes on when it is released, or when its holder falls silent", async () => {
+  const { bus } = await aSession();
+  const [a, b, c] = await Promise.all(["a", "b", "c"].map((holder) => bus.lease("turns", holder)));
+  await a.acquire(forever);
+  await expect(b.acquire(AbortSignal.timeout(500))).rejects.toThrow("abort");
+  await a.release();
+  await b.acquire(forever);
+
+  await c.acquire(forever);
+  await expect(b.keep(forever)).rejects.toThrow("taken over");
+});
+
+test("a session fails when its stream is deleted, and when the broker goes", async () => {
+  const [reader, idle] = [await aSession(), await aSession()];
+  await reader.mirror(interests("deleted"));
+  await idle.bus.deleteStream(interests("deleted").stream.name);
+  await expect.poll(() => reader.bus.failure.reason?.message).toContain("reading skerry.member.deleted");
+
+  await broker.stop();
+  await expect.poll(() => idle.bus.failure.reason?.message).toContain("connection to NATS was lost");
+});

@@ -1,0 +1,4 @@
+import { applicationStories } from "../stories/applications.ts";
+import { useFleet } from "../support/fleet.ts";
+
+applicationStories(await useFleet());

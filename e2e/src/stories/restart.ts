@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import type { Fleet } from "../support/fleet.ts";
+import { configMap, deployment, namespace, policy, secret } from "../support/manifests.ts";
+
+/** A wiped bus forgets that a member has its own object of some name. Sync finds out by a create that fails. */
+const isChange = (write: string) => !/^member-.* 409$/.test(write);
+
+/** Rule 9. Every object that earlier stories left in the lab is under test too. */
+export function restartStories(fleet: Fleet, name: string): void {
+  const { hub } = fleet;
+  const services = Object.keys(fleet.lab.healthUrls);
+  const [web, password, doomed] = [
+    deployment(name, "web", 6),
+    secret(name, "db", "hunter2"),
+    configMap(name, "doomed"),
+  ];
+  const kill = () => Promise.all(services.map((service) => fleet.stop(service, "--kill")));
+  const start = () => Promise.all(services.map((service) => fleet.start(service)));
+
+  test("killing every service changes nothing", async () => {
+    await hub.put(namespace(name), policy(name, { mode: "Divide" }), web, password, doomed);
+    await fleet.until(web, "member-1=2:Ready member-2=2:Ready member-3=2:Ready");
+    await fleet.roundTrip();
+    const writes = fleet.recordWrites();
+
+    await kill();
+    await start();
+    await fleet.roundTrip();
+
+    expect(writes()).toEqual([]);
+  });
+
+  test("nor does wiping NATS under running services", async () => {
+    const writes = fleet.recordWrites();
+    await fleet.start("nats", "--wipe");
+    await fleet.roundTrip();
+
+    expect(writes().filter(isChange)).toEqual([]);
+  });
+
+  test("after both at once, only what was deleted meanwhile goes, and the next edit arrives", async () => {
+    const writes = fleet.recordWrites();
+    await kill();
+    await fleet.start("nats", "--wipe");
+    await hub.delete(doomed);
+    await start();
+
+    await expect.poll(() => fleet.inMembers(doomed)).toEqual([false, false, false]);
+    await fleet.roundTrip();
+    expect(writes().filter((write) => isChange(write) && !write.includes("doomed"))).toEqual([]);
+
+    await hub.patch(web, { spec: { minReadySeconds: 1 } });
+    await expect.poll(() => fleet.inMembers(web, "spec", "minReadySeconds")).toEqual([1, 1, 1]);
+    await expect.poll(async () => (await hub.get(web))?.["status"]).toMatchObject({ observedGeneration: 2 });
+  });
+}

@@ -1,0 +1,86 @@
+import { join } from "node:path";
+import { conditionOf, Placement, placementRefFor } from "@skerry/api";
+import { type Manifest, refOf, valueAt } from "@skerry/kube";
+import { type LabDescription, labProcesses, readLab } from "@skerry/lab";
+import { afterAll, expect, inject } from "vitest";
+import { isSkerry, recordWrites } from "./audit.ts";
+import { configMap, namespace, policy } from "./manifests.ts";
+import { ok, skerry } from "./run.ts";
+import { Site } from "./site.ts";
+
+/** The shared lab: a hub and three members. Each story keeps to a namespace of its own. */
+export async function useFleet({ split = false } = {}): Promise<Fleet> {
+  const dir = join(inject("scratch"), "lab");
+  if (!labProcesses(dir).some(({ part }) => part === (split ? "sync" : "services"))) {
+    await ok(skerry("down", "--dir", dir));
+    await ok(skerry("up", "--detach", "--dir", dir, ...(split ? ["--split"] : [])));
+  }
+  const fleet = new Fleet(readLab(dir));
+  afterAll(() => Promise.all([fleet.hub, ...fleet.members].map(({ kube }) => kube.close())));
+  return fleet;
+}
+
+export class Fleet {
+  readonly lab: LabDescription;
+  readonly hub: Site;
+  readonly members: readonly Site[];
+
+  constructor(lab: LabDescription) {
+    const site = (context: string) => new Site({ kubeconfig: lab.kubeconfig, context }, lab.kubectl);
+    this.lab = lab;
+    this.hub = site("hub");
+    this.members = lab.members.map(site);
+  }
+
+  skerry(...args: string[]) {
+    return skerry(...args, ...this.hub.flags);
+  }
+
+  stop(part: string, ...flags: string[]) {
+    return ok(skerry("lab", "stop", part, ...flags, "--dir", this.lab.dir));
+  }
+
+  start(part: string, ...flags: string[]) {
+    return ok(skerry("lab", "start", part, ...flags, "--dir", this.lab.dir));
+  }
+
+  /** A field of the object in each member: undefined where there is no copy. With no path, whether there is. */
+  inMembers(manifest: Manifest, ...path: string[]): Promise<unknown[]> {
+    const read = (object: unknown) => (path.length > 0 ? valueAt(object, ...path) : object !== undefined);
+    return Promise.all(this.members.map(async (member) => read(await member.get(manifest))));
+  }
+
+  async placementOf(manifest: Manifest): Promise<Placement | undefined> {
+    return Placement.optional().parse(await this.hub.get(placementRefFor(refOf(manifest), () => false)));
+  }
+
+  async condition(manifest: Manifest, type: string) {
+    return conditionOf((await this.placementOf(manifest))?.status?.conditions, type);
+  }
+
+  /** Waits until the Placement's summary is exactly this. */
+  async until(manifest: Manifest, summary: string): Promise<void> {
+    await expect.poll(async () => (await this.placementOf(manifest))?.status?.summary).toBe(summary);
+  }
+
+  /** Sends an edit through every service and back. What was set off before it has had its chance by then. */
+  async roundTrip(): Promise<void> {
+    const probe = configMap("round-trip", `probe-${Date.now()}`);
+    await this.hub.put(namespace("round-trip"), policy("round-trip"), probe);
+    await this.until(probe, this.lab.members.map((name) => `${name}:Applied`).join(" "));
+  }
+
+  /** Returns a function that lists Skerry's writes since, to the hub and the members, but for round trips. */
+  recordWrites(): () => string[] {
+    const logs = Object.entries(this.lab.auditLogs).map(([cluster, log]) => ({
+      cluster,
+      writes: recordWrites(log),
+    }));
+    return () =>
+      logs.flatMap(({ cluster, writes }) =>
+        writes()
+          .filter((write) => isSkerry(write) && !write.summary.includes("round-trip"))
+          .map(({ summary }) => `${cluster}: ${summary}`),
+      );
+  }
+}

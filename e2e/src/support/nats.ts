@@ -1,0 +1,24 @@
+import { jetstream } from "@nats-io/jetstream";
+import { connect } from "@nats-io/transport-node";
+import { EVENT_STREAM, parseServer } from "@skerry/bus";
+
+export function connectTo(url: string) {
+  const { address, credential } = parseServer(url);
+  return connect({ servers: address, ...credential });
+}
+
+/** Every event that the stream holds, read as an outside subscriber would. */
+export async function storedEvents(url: string): Promise<unknown[]> {
+  const nats = await connectTo(url);
+  try {
+    const events: unknown[] = [];
+    const consumer = await jetstream(nats).consumers.get(EVENT_STREAM);
+    for await (const message of await consumer.consume()) {
+      events.push({ natsSubject: message.subject, ...message.json<object>() });
+      if (message.info.pending === 0) break;
+    }
+    return events;
+  } finally {
+    await nats.close();
+  }
+}
