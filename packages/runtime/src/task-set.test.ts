@@ -13,7 +13,7 @@ function aTask(story, name, version = "1") {
 }
 
 test("a task ends before its successor begins, and the others are not disturbed", async () => {
-  const story = [];
+  const story: string[] = [];
   const stop = new AbortController();
   const tasks = new TaskSet();
   tasks.set(new Map([aTask(story, "a"), aTask(story, "b")]));
@@ -28,7 +28,7 @@ test("a task ends before its successor begins, and the others are not disturbed"
 });
 
 test("one failure ends the rest, and is thrown when they have ended", async () => {
-  const story = [];
+  const story: string[] = [];
   const tasks = new TaskSet();
   tasks.set(
     new Map([aTask(story, "a"), ["bad", { version: "1", run: () => Promise.reject(new Error("no")) }]]),
