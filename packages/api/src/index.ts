@@ -49,7 +49,9 @@ export {
   systemSecret,
 } from "./system-secrets.ts";
 export {
+  editionOf,
   hasOrdinals,
+  isCrd,
   holdsData,
   isDeployment,
   isNamespace,
@@ -60,4 +62,4 @@ export {
   schedulingInputsOf,
 } from "./traits.ts";
 export { isBuiltIn, isMadeByWorkloadController, kindTravels, travels } from "./travel.ts";
-export { compareRevisions, compareVersions, Version, versionOf } from "./version.ts";
+export { compareRevisions, compareVersions, epochOf, Version, versionOf } from "./version.ts";

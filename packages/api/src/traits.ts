@@ -8,19 +8,19 @@ const REPLICATED = new Set([
   "StatefulSet.apps",
 ]);
 
-const HOLDS_DATA = new Set([
-  "Namespace",
-  "PersistentVolumeClaim",
-  "PersistentVolume",
-  "CustomResourceDefinition.apiextensions.k8s.io",
-]);
+const CRD = "CustomResourceDefinition.apiextensions.k8s.io";
+
+const HOLDS_DATA = new Set(["Namespace", "PersistentVolumeClaim", "PersistentVolume", CRD]);
 
 export const isSecret = (kind: Kind): boolean => groupKindOf(kind) === "Secret";
 export const isNamespace = (kind: Kind): boolean => groupKindOf(kind) === "Namespace";
+export const isCrd = (kind: Kind): boolean => groupKindOf(kind) === CRD;
 export const isDeployment = (kind: Kind): boolean => groupKindOf(kind) === "Deployment.apps";
 
 /** Deleting it would take data with it, so no move ever does. */
-export const holdsData = (kind: Kind): boolean => HOLDS_DATA.has(groupKindOf(kind));
+export const holdsData = (object: KubeObject): boolean =>
+  HOLDS_DATA.has(groupKindOf(object)) ||
+  valueAt(object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete";
 
 /** Its replicas have identities, so two parts of it would each believe that they are the whole. */
 export const hasOrdinals = (kind: Kind): boolean => groupKindOf(kind) === "StatefulSet.apps";
@@ -41,3 +41,9 @@ export function replicasOf(object: KubeObject): number | undefined {
  */
 export const schedulingInputsOf = (object: KubeObject): string =>
   digestOf({ labels: object.metadata.labels ?? {}, replicas: replicasOf(object) });
+
+/** Changes with every edit of an object, and not when Skerry writes its status. */
+export function editionOf(object: KubeObject): string {
+  const { uid, generation, resourceVersion } = object.metadata;
+  return `${uid} ${isDeployment(object) ? `${generation} ${schedulingInputsOf(object)}` : resourceVersion}`;
+}

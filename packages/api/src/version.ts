@@ -19,3 +19,5 @@ export function compareVersions(a: string, b: string): number {
   const [epochB = "", revisionB = ""] = b.split(".");
   return compareRevisions(epochA, epochB) || compareRevisions(revisionA, revisionB);
 }
+
+export const epochOf = (version: string): number => Number.parseInt(version, 10);

@@ -11,7 +11,7 @@ export async function refuseWorkloadControllers(hub: Kube, signal: AbortSignal):
   if (page?.objects.some(isMadeByWorkloadController) || (await answersProbe(hub, signal))) {
     throw new UserError(
       "this cluster runs workload controllers, so it would itself start every Deployment that is meant for the members",
-      "Use an API server of its own for the hub, with `kube-controller-manager --controllers=namespace,garbagecollector`. This cluster can join it as a member.",
+      "Give the hub an API server of its own, with `--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection` and a controller manager with `--controllers=namespace,garbagecollector,clusterrole-aggregation`. This cluster can join it as a member.",
     );
   }
 }

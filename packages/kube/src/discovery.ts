@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { hasCode, KindNotServed } from "./api-error.ts";
 import { groupKindOf, type Kind } from "./object.ts";
+import { SharedWork } from "./shared-work.ts";
 import type { Transport } from "./transport.ts";
 
 /** An aggregated API that is down must not hold up the others for long. */
@@ -45,7 +46,7 @@ export const rootOf = (apiVersion: string): string =>
 export class Discovery {
   readonly #transport: Transport;
   readonly #known = new Map<string, readonly Resource[]>();
-  readonly #asking = new Map<string, Promise<readonly Resource[]>>();
+  readonly #asking = new SharedWork<readonly Resource[]>();
 
   constructor(transport: Transport) {
     this.#transport = transport;
@@ -88,12 +89,7 @@ export class Discovery {
   }
 
   #ask(apiVersion: string, signal: AbortSignal): Promise<readonly Resource[]> {
-    let answer = this.#asking.get(apiVersion);
-    if (!answer) {
-      answer = this.#fetch(apiVersion, signal).finally(() => this.#asking.delete(apiVersion));
-      this.#asking.set(apiVersion, answer);
-    }
-    return answer;
+    return this.#asking.join(apiVersion, () => this.#fetch(apiVersion, this.#transport.closed), signal);
   }
 
   async #fetch(apiVersion: string, signal: AbortSignal): Promise<readonly Resource[]> {

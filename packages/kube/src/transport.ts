@@ -1,8 +1,10 @@
+import { setMaxListeners } from "node:events";
 import { Agent, type Dispatcher, ProxyAgent } from "undici";
 import type { Access, Credential, Endpoint } from "./access.ts";
 import { ApiError } from "./api-error.ts";
 import { parseJson, stringifyJson } from "./json.ts";
 import { pause } from "./pause.ts";
+import { SharedWork } from "./shared-work.ts";
 import { messageOf } from "./user-error.ts";
 
 /** An API server gives up on a request after 60 s, and says so; silence beyond that is a dead link. */
@@ -40,9 +42,13 @@ export class Transport {
   readonly #access: Access;
   readonly #server: URL;
   #link: Link | undefined;
-  #renewal: Promise<Link> | undefined;
+  readonly #renewal = new SharedWork<Link>();
+  readonly #closing = new AbortController();
+  /** For work that belongs to no one caller. */
+  readonly closed = this.#closing.signal;
 
   constructor(access: Access) {
+    setMaxListeners(0, this.closed);
     this.#access = access;
     this.#server = new URL(access.endpoint.server);
   }
@@ -71,6 +77,7 @@ export class Transport {
   }
 
   async close(): Promise<void> {
+    this.#closing.abort();
     await this.#link?.dispatcher.destroy();
   }
 
@@ -114,18 +121,18 @@ export class Transport {
 
   /** Concurrent callers share one renewal, so that a plug-in runs once. */
   #renew(signal: AbortSignal): Promise<Link> {
-    this.#renewal ??= this.#access
-      .credential(signal)
-      .then((credential) => {
-        const old = this.#link;
-        const kept = old && old.credential.cert === credential.cert ? old.dispatcher : undefined;
-        // Open watches end on the old connections in their own time.
-        if (old && !kept) old.dispatcher.close().catch(() => undefined);
-        this.#link = { credential, dispatcher: kept ?? dispatcherFor(this.#access.endpoint, credential) };
-        return this.#link;
-      })
-      .finally(() => (this.#renewal = undefined));
-    return this.#renewal;
+    const renew = async () => {
+      const credential = await this.#access.credential(this.closed);
+      const old = this.#link;
+      const kept = old && old.credential.cert === credential.cert ? old.dispatcher : undefined;
+      // Open watches end on the old connections in their own time.
+      if (old && !kept) old.dispatcher.close().catch(() => undefined);
+      return (this.#link = {
+        credential,
+        dispatcher: kept ?? dispatcherFor(this.#access.endpoint, credential),
+      });
+    };
+    return this.#renewal.join("", renew, signal);
   }
 }
 

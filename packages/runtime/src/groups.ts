@@ -2,6 +2,8 @@ import type * as z from "zod";
 
 /** Objects of one schema, parsed once and grouped by a name that is worked out from each. */
 export class Groups<Item> {
+  /** The keys of the objects that do not parse. */
+  readonly unreadable = new Set<string>();
   readonly #schema: z.ZodType<Item>;
   readonly #nameOf: (item: Item) => string;
   readonly #groupOfKey = new Map<string, string>();
@@ -22,7 +24,7 @@ export class Groups<Item> {
     return this.#groups.keys();
   }
 
-  /** Stores or removes an object, and returns the groups that changed. One that does not parse is absent. */
+  /** Stores or removes an object, and returns the groups that changed.  */
   set(key: string, object: unknown): Set<string> {
     const changed = new Set<string>();
     const before = this.#groupOfKey.get(key);
@@ -33,6 +35,8 @@ export class Groups<Item> {
       changed.add(before);
     }
     const item = object === undefined ? undefined : this.#schema.safeParse(object).data;
+    if (object !== undefined && item === undefined) this.unreadable.add(key);
+    else this.unreadable.delete(key);
     if (item !== undefined) {
       const name = this.#nameOf(item);
       this.#groupOfKey.set(key, name);

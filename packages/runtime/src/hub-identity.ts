@@ -1,4 +1,4 @@
-import { dateFindings, HUB, Hub } from "@skerry/api";
+import { dateFindings, type Finding, HUB, Hub } from "@skerry/api";
 import { type Kube, KindNotServed, UserError } from "@skerry/kube";
 
 export async function readHub(hub: Kube, signal: AbortSignal): Promise<Hub> {
@@ -14,14 +14,18 @@ export async function readHub(hub: Kube, signal: AbortSignal): Promise<Hub> {
 }
 
 /** The evidence of a restore fades as the hub's revision grows, so the verdict is kept on the hub. */
-export async function recordRestore(hub: Kube, identity: Hub, message: string, signal: AbortSignal) {
-  const observedGeneration = identity.metadata.generation;
-  const finding = {
-    type: "Restored",
-    status: "True",
-    reason: "AwaitingApproval",
-    message,
-    observedGeneration,
-  } as const;
+export const recordRestore = (hub: Kube, identity: Hub, message: string, signal: AbortSignal) =>
+  record(hub, identity, { status: "True", reason: "AwaitingApproval", message }, signal);
+
+export const recordApproval = (hub: Kube, identity: Hub, signal: AbortSignal) =>
+  record(hub, identity, { status: "False", reason: "Approved", message: "" }, signal);
+
+async function record(
+  hub: Kube,
+  identity: Hub,
+  verdict: Omit<Finding, "type">,
+  signal: AbortSignal,
+): Promise<void> {
+  const finding = { type: "Restored", ...verdict, observedGeneration: identity.metadata.generation };
   await hub.setStatus(identity, { conditions: dateFindings([finding], undefined, new Date()) }, signal);
 }

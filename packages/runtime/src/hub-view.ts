@@ -21,7 +21,7 @@ import {
   SNAPSHOT,
   type Snapshot,
 } from "@skerry/bus";
-import { groupKindOf, keyOf, type KubeObject, refOf, splitKey } from "@skerry/kube";
+import { groupKindOf, keyOf, type KubeObject, refOf, splitKey, valueAt } from "@skerry/kube";
 import { Groups } from "./groups.ts";
 
 /** Past this the watcher is probably down, and preconditions are protection enough. */
@@ -89,6 +89,19 @@ export class HubView {
   /** Those of the namespace, and the cluster-scoped ones. */
   policiesFor(namespace: string | undefined): readonly Policy[] {
     return [...(namespace ? this.#policies.get(namespace) : []), ...this.#policies.get("")];
+  }
+
+  /** A policy that applies here and does not parse, as one of a later release might not. */
+  unreadablePolicyFor(namespace: string | undefined): string | undefined {
+    return [...this.#policies.unreadable].find((key) => ["", namespace].includes(splitKey(key).namespace));
+  }
+
+  /** Undefined for an object of an aggregated API, whose revisions are not the hub's. */
+  revisionOf({ apiVersion, metadata }: KubeObject): string | undefined {
+    const apiService = this.object(
+      `APIService.apiregistration.k8s.io//${apiVersion.split("/").reverse().join(".")}`,
+    );
+    return valueAt(apiService, "spec", "service") ? undefined : metadata.resourceVersion;
   }
 
   /** By name. */

@@ -1,6 +1,6 @@
 export { Fleet, forEachMember } from "./fleet.ts";
 export { followSources } from "./follow-sources.ts";
-export { readHub, recordRestore } from "./hub-identity.ts";
+export { readHub, recordApproval, recordRestore } from "./hub-identity.ts";
 export type { HubView } from "./hub-view.ts";
 export { type MemberContext, pushTask, readMembership } from "./member.ts";
 export { runServices } from "./run.ts";

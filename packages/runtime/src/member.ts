@@ -16,6 +16,7 @@ import { keepRunning } from "./tasks.ts";
 export interface MemberContext extends Facilities {
   readonly name: string;
   readonly hubId: string;
+  readonly epoch: number;
   /** The UID of the member's Cluster. */
   readonly joined: string;
   readonly bus: MemberBus;
@@ -31,7 +32,7 @@ export function pushTask(
 ): NamedTask {
   const { name, uid } = cluster.metadata;
   const secret = systemSecret(cluster.spec.credentialSecret ?? "");
-  const hubId = context.view.snapshot?.id ?? "";
+  const { id: hubId = "", epoch = 0 } = context.view.snapshot ?? {};
   const log = context.log.child({ cluster: name });
 
   const attempt = async (signal: AbortSignal) => {
@@ -47,7 +48,7 @@ export function pushTask(
     const { emit, queue } = context;
     try {
       await run(
-        { name, hubId, joined: uid, bus: context.bus.forMember(name), connect, log, emit, queue },
+        { name, hubId, epoch, joined: uid, bus: context.bus.forMember(name), connect, log, emit, queue },
         signal,
       );
     } finally {
@@ -55,7 +56,7 @@ export function pushTask(
     }
   };
   return {
-    version: digestOf([uid, hubId, cluster.spec, context.view.record(keyOf(secret))?.secretDigest]),
+    version: digestOf([uid, hubId, epoch, cluster.spec, context.view.record(keyOf(secret))?.secretDigest]),
     run: (signal) => keepRunning(attempt, log, signal),
   };
 }

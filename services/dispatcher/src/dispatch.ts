@@ -1,9 +1,9 @@
-import type { Cluster } from "@skerry/api";
-import { type Apply, type Desired, seal } from "@skerry/bus";
+import { type Cluster, editionOf } from "@skerry/api";
+import { type Desired, seal } from "@skerry/bus";
 import { digestOf, type KubeObject, refOf } from "@skerry/kube";
 import { allOf, type Context, type Fleet } from "@skerry/runtime";
 import type { Heading, Outbox } from "./outbox.ts";
-import { type Order, orderFor, type Send } from "./plan.ts";
+import { type Order, orderFor } from "./plan.ts";
 import { render } from "./render.ts";
 
 /** A Secret's data is not on the bus. This is its hash there, and a way to the whole of it. */
@@ -24,9 +24,11 @@ export async function dispatch(context: Context, outboxes: Fleet<Outbox>, key: s
   const epoch = view.trusted?.epoch;
   if (epoch === undefined) return;
 
+  const source = view.object(key);
   const inputs = {
     epoch,
-    source: view.object(key),
+    source,
+    revision: source && view.revisionOf(source),
     placement: view.placementOf(key),
     removals: view.removalsOf(key),
   };
@@ -68,7 +70,8 @@ function draftOf(
   if (order.kind === "remove") {
     return whole({ ...about, action: order.action === "Delete" ? "delete" : "release", digest: order.id });
   }
-  const apply = { ...about, action: "apply", adopt: order.adopt, basis: basisOf(order) } as const;
+  const basis = { edition: editionOf(order.source), replicas: order.replicas };
+  const apply = { ...about, action: "apply", adopt: order.adopt, basis } as const;
   if (!secret) {
     const manifest = render(order.source, order.replicas);
     return whole({ ...apply, digest: digestOf(manifest), content: { manifest } });
@@ -84,10 +87,6 @@ function draftOf(
       return source && { ...heading, content: { sealed: await seal(render(source, undefined), sealingKey) } };
     },
   };
-}
-
-function basisOf({ source: { metadata }, replicas }: Send): Apply["basis"] {
-  return { uid: metadata.uid, generation: metadata.generation, replicas };
 }
 
 function secretSourceOf({ view, hub }: Context, key: string, signal: AbortSignal): SecretSource | undefined {

@@ -1,3 +1,4 @@
+import { epochOf } from "@skerry/api";
 import {
   type Bus,
   type Desired,
@@ -18,8 +19,8 @@ export type Heading = WithoutContent<Desired>;
 
 /** A status write on the hub raises the revision and changes nothing, so it is no reason to send again. */
 function memoOf(heading: Heading) {
-  const [epoch] = heading.version.split(".");
-  const version = heading.action === "apply" || heading.action === "hold" ? epoch : heading.version;
+  const version =
+    heading.action === "apply" || heading.action === "hold" ? epochOf(heading.version) : heading.version;
   return { digest: heading.digest, all: digestOf({ ...heading, version, content: undefined }) };
 }
 

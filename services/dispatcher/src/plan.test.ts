@@ -19,14 +19,22 @@ const removal = {
   spec: { cluster: "a", resource, action: "Delete" },
 };
 const order = (inputs) =>
-  orderFor("a", { epoch: 1, source, placement: aPlacement(), removals: [], ...inputs });
+  orderFor("a", { epoch: 1, source, revision: "10", placement: aPlacement(), removals: [], ...inputs });
 
 test("an edit that the scheduler does not read goes out at once, under the newer revision", () => {
   expect(order({})).toMatchObject({ kind: "send", replicas: 4, version: "1.12" });
-  expect(order({ source: aSource({ replicas: 6, paused: true }, { resourceVersion: "13" }) })).toMatchObject({
+  expect(
+    order({ source: aSource({ replicas: 6, paused: true }, { resourceVersion: "13" }), revision: "13" }),
+  ).toMatchObject({
     kind: "send",
     version: "1.13",
   });
+});
+
+test("an aggregated API's revisions stay out of the version", () => {
+  expect(
+    order({ source: aSource({ replicas: 6 }, { resourceVersion: "9000" }), revision: undefined }).version,
+  ).toBe("1.12");
 });
 
 test.each([

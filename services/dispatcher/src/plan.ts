@@ -11,6 +11,8 @@ import { type KubeObject, type Ref, refOf } from "@skerry/kube";
 export interface Inputs {
   readonly epoch: number;
   readonly source: KubeObject | undefined;
+  /** The source's place in the hub's own history, if it has one. */
+  readonly revision: string | undefined;
   readonly placement: Placement | undefined;
   readonly removals: readonly PendingRemoval[];
 }
@@ -37,13 +39,16 @@ export type Order =
   | { readonly kind: "none" };
 
 /** What one member is to be told about one object. A removal comes only from a record on the hub. */
-export function orderFor(member: string, { epoch, source, placement, removals }: Inputs): Order {
+export function orderFor(
+  member: string,
+  { epoch, source, revision = "0", placement, removals }: Inputs,
+): Order {
   const share = placement?.spec.clusters.find(({ name }) => name === member);
   const withdrawal = placement?.spec.withdrawals?.find(({ cluster }) => cluster === member);
 
   if (placement && (share || withdrawal)) {
     const { metadata, spec } = placement;
-    const version = versionOf(epoch, metadata.resourceVersion, source?.metadata.resourceVersion ?? "0");
+    const version = versionOf(epoch, metadata.resourceVersion, revision);
     const about = { resource: sourceRefOf(placement), version };
 
     if (withdrawal) return { ...about, kind: "remove", action: withdrawal.action, id: withdrawal.id };

@@ -119,6 +119,15 @@ describe("a decision", () => {
     expect(shares(next(running, web(0), DIVIDE))).toEqual({ a: 0, b: 0, c: 0 });
   });
 
+  test("nor a StatefulSet that would take its claims with it", () => {
+    const set = aSource("StatefulSet", { persistentVolumeClaimRetentionPolicy: { whenDeleted: "Delete" } });
+    const moved = next(next(undefined, set, only("a")), set, only("b"));
+    expect(moved).toMatchObject({
+      withdrawals: undefined,
+      warnings: [expect.stringContaining("stays in a")],
+    });
+  });
+
   test("leaves the share of a member that is away as it is, and gives the growth to the others", () => {
     expect(next(running, web(6), DIVIDE, "abC")).toEqual(running);
     expect(shares(next(running, web(10), DIVIDE, "abC"))).toEqual({ a: 4, b: 4, c: 2 });

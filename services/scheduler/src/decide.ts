@@ -65,7 +65,7 @@ export function decide({
     policy: { kind, name: metadata.name, generation: metadata.generation ?? 1, rules },
     clusters: answer.clusters,
     unplaced: answer.unplaced || undefined,
-    warnings: unlessEmpty(answer.warnings),
+    warnings: answer.warnings,
   });
 }
 
@@ -108,6 +108,10 @@ function withDecision(
     withdrawals: unlessEmpty([
       ...(before.withdrawals ?? []).filter(({ cluster }) => !chosen.has(cluster)),
       ...leaving.map(({ name }) => ({ cluster: name, action: "Delete" as const, id })),
+    ]),
+    warnings: unlessEmpty([
+      ...(decision.warnings ?? []),
+      ...staying.map(({ name }) => `it stays in ${name}, where deleting it would delete data`),
     ]),
     departed: before.departed,
   };

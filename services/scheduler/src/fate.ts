@@ -16,7 +16,7 @@ export type Fate =
   /** Delete the Placement, as the garbage collector is about to. */
   | { readonly kind: "terminate" }
   | { readonly kind: "withdraw"; readonly action: "Delete" | "Release" }
-  /** Let the Placement go, and leave the copies alone. */
+  /** Let the Placement go, and leave alone each copy that was not already withdrawn. */
   | { readonly kind: "abandon" };
 
 export function fateOf(placement: Placement, evidence: Evidence): Fate {

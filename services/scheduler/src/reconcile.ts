@@ -5,6 +5,7 @@ import {
   isTiedTo,
   namespaceKey,
   namespaceRef,
+  ownerUidOf,
   type Placement,
   PLACEMENT_FINALIZER,
   type PlacementSpec,
@@ -17,7 +18,7 @@ import type { Context, Fleet, Result } from "@skerry/runtime";
 import { decide, freeze, regroup } from "./decide.ts";
 import { type Evidence, fateOf } from "./fate.ts";
 import { Records } from "./records.ts";
-import { type Answers, dropDone, owedByAbsent, withdrawAll } from "./withdrawals.ts";
+import { type Answers, dropDone, owedByAbsent, stillOwed, withdrawAll } from "./withdrawals.ts";
 
 /** No message says that an API has come back empty, so the hub is asked again. */
 const UNSERVED_RECHECK_MS = 30_000;
@@ -28,6 +29,9 @@ export class Scheduling {
   readonly #records: Records;
   /** The decision in a Placement that was deleted under a living source, for its successor to start from. */
   readonly #inherited = new Map<string, PlacementSpec>();
+
+  /** The UID of a source that the hub said is ending, for as long as a lagging view may show it alive. */
+  readonly #ended = new Map<string, string>();
 
   constructor(context: Context, outcomes: Fleet<Mirror<Outcome>>) {
     this.#context = context;
@@ -42,6 +46,7 @@ export class Scheduling {
 
     const source = view.object(key);
     const placement = view.placementOf(key);
+    if (source?.metadata.uid !== this.#ended.get(key)) this.#ended.delete(key);
     if (!placement) return this.#begin(key, source, signal);
     if (source && isTiedTo(placement, source)) return this.#keep(key, placement, source, signal);
 
@@ -65,6 +70,8 @@ export class Scheduling {
       case "terminate":
         return this.#records.terminate(placement, signal);
       case "withdraw": {
+        const owner = ownerUidOf(placement) ?? source?.metadata.uid;
+        if (owner) this.#ended.set(key, owner);
         const spec = withdrawAll(regroup(placement.spec, view.clusters()), fate.action, randomUUID());
         if (isFinished(placement) || (await this.#records.update(placement, spec, signal))) return;
         const owed = owedByAbsent(spec, this.#answersFor(key));
@@ -73,14 +80,21 @@ export class Scheduling {
       }
       case "abandon":
         if (isFinished(placement)) return;
-        this.#inherited.set(key, placement.spec);
-        return this.#records.finish(placement, "PlacementDeleted", [], signal);
+        this.#inherited.set(key, { ...placement.spec, withdrawals: undefined });
+        return this.#records.finish(
+          placement,
+          "PlacementDeleted",
+          stillOwed(placement.spec, this.#answersFor(key)),
+          signal,
+        );
     }
   }
 
   async #begin(key: string, source: KubeObject | undefined, signal: AbortSignal): Promise<void> {
     const namespace = this.#context.view.object(namespaceKey(source?.metadata.namespace ?? ""));
-    if (source && !source.metadata.deletionTimestamp && !namespace?.metadata.deletionTimestamp) {
+    const ending =
+      this.#ended.has(key) || source?.metadata.deletionTimestamp || namespace?.metadata.deletionTimestamp;
+    if (source && !ending) {
       const spec = this.#decide(source, this.#inherited.get(key));
       // Deleting the Placement of an object that nothing binds is how a user lets go of it.
       if (spec && spec.frozen?.reason !== "NoPolicy") await this.#records.create(source, spec, signal);
@@ -98,6 +112,9 @@ export class Scheduling {
 
   #decide(source: KubeObject, previous: PlacementSpec | undefined): PlacementSpec | undefined {
     const { view } = this.#context;
+    const unreadable = view.unreadablePolicyFor(source.metadata.namespace);
+    if (unreadable)
+      return previous && freeze(previous, "PolicyUnreadable", `this release cannot read ${unreadable}`);
     const policies = view.policiesFor(source.metadata.namespace);
     return decide({ source, previous, policies, fleet: view.clusters(), withdrawalId: randomUUID() });
   }

@@ -49,7 +49,7 @@ export class Records {
     await this.#context.hub.delete(refOf(placement), signal, { uid, resourceVersion });
   }
 
-  /** Records what absent members owe, and only then lets the Placement go. */
+  /** Records what members still owe, and only then lets the Placement go. */
   async finish(placement: Placement, reason: string, owed: readonly Withdrawal[], signal: AbortSignal) {
     const { hub, emit } = this.#context;
     const resource = sourceRefOf(placement);

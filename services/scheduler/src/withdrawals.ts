@@ -13,9 +13,12 @@ export function withdrawAll(spec: PlacementSpec, action: RemovalAction, id: stri
   return { ...spec, clusters: [], withdrawals: unlessEmpty([...(spec.withdrawals ?? []), ...added]) };
 }
 
+export const stillOwed = (spec: PlacementSpec, answers: Answers): Withdrawal[] =>
+  spec.withdrawals?.filter(({ cluster, id }) => !answers.isDone(cluster, id)) ?? [];
+
 /** The withdrawals that absent members owe, or undefined while one that is present has yet to answer. */
 export function owedByAbsent(spec: PlacementSpec, answers: Answers): Withdrawal[] | undefined {
-  const open = spec.withdrawals?.filter(({ cluster, id }) => !answers.isDone(cluster, id)) ?? [];
+  const open = stillOwed(spec, answers);
   return open.every(({ cluster }) => answers.isAway(cluster)) ? open : undefined;
 }
 

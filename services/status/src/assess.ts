@@ -1,8 +1,7 @@
 import {
-  type Cluster,
   conditionOf,
   type CopyStatus,
-  isAway,
+  editionOf,
   isDecidedFor,
   isDeployment,
   type Placement,
@@ -18,9 +17,9 @@ export interface Assessment extends CopyStatus {
   readonly replicas?: number | undefined;
   /** False while an answer is on its way, when the state is not worth writing down. */
   readonly settled: boolean;
-  /** The copy is the source's latest generation, as it was sent. */
-  readonly current?: boolean;
-  /** For a Deployment: the member's own status, and whether that is of the current copy. */
+  /** The copy's version, if that is newer than the latest order's. */
+  readonly ahead?: string | undefined;
+  /** For a Deployment: the member's own status, and whether that is of the source as it is now. */
   readonly workload?: { readonly status: DeploymentStatus; readonly acted: boolean } | undefined;
 }
 
@@ -30,51 +29,56 @@ export interface Subject {
   readonly hubId: string;
 }
 
-type Standing = Pick<Assessment, "state" | "message" | "settled" | "current">;
+type Standing = Pick<Assessment, "state" | "message" | "settled" | "ahead">;
 
 const PENDING: Standing = { state: "Pending", settled: false };
 
+/** `absence` is why the member is away, if it is. What it said before then counts for nothing. */
 export function assessShare(
   subject: Subject,
   share: Share,
-  cluster: Cluster | undefined,
+  absence: string | undefined,
   facts: Facts,
 ): Assessment {
-  if (!cluster || isAway(cluster)) return { ...share, ...unreachable(cluster) };
+  if (absence !== undefined) return { ...share, state: "Unreachable", message: absence, settled: true };
 
   const standing = standingOf(subject, share, facts);
   if (!isDeployment(subject.placement.spec.resource)) return { ...share, ...standing };
+  if (!facts.seen)
+    return { ...share, ...(standing.state === "Applied" ? PENDING : standing), settled: false };
 
-  const copy = facts.seen?.copy?.marks?.hub === subject.hubId ? facts.seen.copy : undefined;
-  if (!facts.seen) return { ...share, ...(standing.current ? PENDING : standing), settled: false };
-  const sent = facts.outcome?.state === "Applied" ? facts.outcome : undefined;
-  const intact =
-    copy && !copy.deleting && copy.marks?.digest === sent?.digest && copy.fingerprint === sent?.fingerprint;
+  const { copy } = facts.seen;
+  if (copy?.marks?.hub !== subject.hubId) return { ...share, ...standing };
+  const status = readDeploymentStatus(copy.status);
+  if (standing.state !== "Applied") return { ...share, ...standing, workload: { status, acted: false } };
 
-  const status = readDeploymentStatus(copy?.status);
-  const acted = Boolean(
-    standing.current && intact && (status.observedGeneration ?? 0) >= (copy.generation ?? 1),
-  );
-  const workload = copy && { status, acted };
-  if (!standing.current) return { ...share, ...standing, workload };
-  if (!intact) return { ...share, ...PENDING, workload };
-  return { ...share, ...standing, ...progressOf(status, acted, share.replicas ?? 0), workload };
+  const acted = (status.observedGeneration ?? 0) >= (copy.generation ?? 1);
+  return {
+    ...share,
+    ...standing,
+    ...progressOf(status, acted, share.replicas ?? 0),
+    workload: { status, acted },
+  };
 }
 
 export function assessWithdrawal(
-  withdrawal: Withdrawal,
-  cluster: Cluster | undefined,
+  { cluster: name, id }: Withdrawal,
+  absence: string | undefined,
   { outcome }: Facts,
 ): Assessment {
-  const name = withdrawal.cluster;
-  if (!cluster || isAway(cluster)) return { name, ...unreachable(cluster), state: "Removing" };
+  if (absence !== undefined) return { name, state: "Removing", message: absence, settled: true };
 
-  const answer = outcome?.digest === withdrawal.id ? outcome : undefined;
-  const message = answer && "message" in answer ? answer.message : undefined;
-  return { name, state: "Removing", message, settled: answer?.state === "Refused" };
+  const answer = outcome?.digest === id ? outcome : undefined;
+  return {
+    name,
+    state: "Removing",
+    message: answer && "message" in answer ? answer.message : undefined,
+    settled: answer?.state === "Refused",
+    ahead: answer?.state === "Ahead" ? answer.version : undefined,
+  };
 }
 
-function standingOf({ source, placement }: Subject, share: Share, { order, outcome }: Facts): Standing {
+function standingOf({ source, placement }: Subject, share: Share, { order, outcome, seen }: Facts): Standing {
   if (placement.spec.frozen) return { state: "Frozen", settled: true };
   if (order?.action === "hold") return { state: "Frozen", message: order.reason, settled: false };
 
@@ -82,24 +86,27 @@ function standingOf({ source, placement }: Subject, share: Share, { order, outco
     source &&
     order?.action === "apply" &&
     isDecidedFor(placement, source) &&
-    order.basis.uid === source.metadata.uid &&
-    order.basis.generation === source.metadata.generation &&
+    order.basis.edition === editionOf(source) &&
     order.basis.replicas === share.replicas;
   if (!isLatest || outcome?.digest !== order.digest) return PENDING;
 
   switch (outcome.state) {
-    case "Applied":
-      return { state: "Applied", message: outcome.message, settled: true, current: true };
+    case "Applied": {
+      // Sync said so once. The watcher says whether it still holds.
+      const { copy } = seen ?? {};
+      const intact =
+        copy?.fingerprint === outcome.fingerprint &&
+        !copy?.deleting &&
+        (!copy || copy.marks?.digest === order.digest);
+      return !seen || intact ? { state: "Applied", message: outcome.message, settled: true } : PENDING;
+    }
     case "Refused":
     case "Conflict":
       return { state: outcome.state, message: outcome.message, settled: true };
     case "Waiting":
       return { ...PENDING, message: outcome.message };
     case "Ahead":
-      return {
-        ...PENDING,
-        message: `the copy is of version ${outcome.version}, newer than ${order.version}`,
-      };
+      return { ...PENDING, ahead: outcome.version };
     case "Removed":
       return PENDING;
   }
@@ -117,11 +124,4 @@ function progressOf(
   const progress = conditionOf(status.conditions, "Progressing");
   const stalled = progress?.status === "False" ? progress.message : undefined;
   return { state: "Progressing", message: failure?.status === "True" ? failure.message : stalled };
-}
-
-function unreachable(cluster: Cluster | undefined): Standing {
-  const message = cluster
-    ? conditionOf(cluster.status?.conditions, "Ready")?.message
-    : "it is no longer a member";
-  return { state: "Unreachable", message, settled: true };
 }

@@ -1,4 +1,4 @@
-import { conditionOf, schedulingInputsOf } from "@skerry/api";
+import { conditionOf, editionOf, schedulingInputsOf } from "@skerry/api";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { assessShare } from "./assess.ts";
@@ -19,7 +19,7 @@ const done = { observedGeneration: 7, ...counts(2, 2, 2), conditions: [available
 /** How a member can stand while the hub is at generation 2. Its own generation, 7, has nothing to do with that. */
 const STANDINGS = {
   done: {},
-  away: { ready: "False" },
+  away: { absence: "it is down" },
   notSentYet: { basis: 1 },
   notSeenYet: { status: { ...done, observedGeneration: 6 } },
   drifted: { fingerprint: "other" },
@@ -46,22 +46,29 @@ function fold(
   };
   const members = standings.map((standing, index) => {
     const {
-      ready = "True",
+      absence,
       basis = 2,
       status = done,
       fingerprint = "f",
       outcome = { state: "Applied", digest: "d", fingerprint: "f" },
     } = STANDINGS[standing];
     const facts = {
-      order: { action: "apply", digest: "d", basis: { uid: "u", generation: basis, replicas: SHARE } },
+      order: {
+        action: "apply",
+        digest: "d",
+        basis: {
+          edition: editionOf({ ...source, metadata: { uid: "u", generation: basis } }),
+          replicas: SHARE,
+        },
+      },
       outcome,
       seen: { copy: { generation: 7, marks: { hub: "us", digest: "d" }, fingerprint, status } },
     };
-    const cluster = { status: { conditions: [{ type: "Ready", status: ready }] } };
+
     return assessShare(
       { source, placement, hubId: "us" },
       { name: `m${index}`, replicas: SHARE },
-      cluster,
+      absence,
       facts,
     );
   });
@@ -104,7 +111,7 @@ test("replicas in a member that is away are not ready, whatever it last said", (
   expect(status).toMatchObject({ observedGeneration: 1, readyReplicas: 2, unavailableReplicas: 2 });
   expect(conditionOf(status.conditions, "Available")).toMatchObject({
     status: "False",
-    message: "m1: Unreachable",
+    message: "m1: it is down",
   });
 });
 

@@ -1,7 +1,8 @@
 import { splitKey } from "@skerry/kube";
 import { Fleet, followSources, type Service, together } from "@skerry/runtime";
 import { openMember } from "./member-view.ts";
-import { ClusterReporter } from "./report-cluster.ts";
+import { Readiness } from "./readiness.ts";
+import { reportCluster } from "./report-cluster.ts";
 import { ObjectReporter } from "./report-object.ts";
 
 export const status: Service = {
@@ -20,8 +21,8 @@ export const status: Service = {
       };
       return openMember(bus, name, listeners, scope);
     });
-    const objectReporter = new ObjectReporter(context, members);
-    const clusterReporter = new ClusterReporter(context, members, signal);
+    const readiness = new Readiness(view, members, signal);
+    const reporter = new ObjectReporter(context, members, readiness);
 
     const replayObjects = followSources(view, objects, signal);
     const replayClusters = () => clusters.replay(view.clusters().map(({ metadata }) => metadata.name));
@@ -31,11 +32,20 @@ export const status: Service = {
       replayClusters();
     };
 
+    const away = new Set<string>();
+    const reconcileCluster = async (name: string, scope: AbortSignal) => {
+      const wasAway = away.delete(name);
+      if (readiness.absence(name) !== undefined) away.add(name);
+      if (away.has(name) !== wasAway) replayObjects();
+      const member = members.get(name);
+      return member && reportCluster(context, readiness, name, member, scope);
+    };
+
     return together(
       signal,
       (scope) => members.run(view, opened, scope),
-      (scope) => objects.run((key) => objectReporter.reconcile(key, scope), scope),
-      (scope) => clusters.run((name) => clusterReporter.reconcile(name, scope), scope),
+      (scope) => objects.run((key) => reporter.reconcile(key, scope), scope),
+      (scope) => clusters.run((name) => reconcileCluster(name, scope), scope),
     );
   },
 };

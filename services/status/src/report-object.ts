@@ -7,6 +7,7 @@ import { foldDeployment } from "./fold-deployment.ts";
 import { foldPlacement } from "./fold-placement.ts";
 import type { Facts, MemberView } from "./member-view.ts";
 import { Pacer, type Phase } from "./pacer.ts";
+import type { Readiness } from "./readiness.ts";
 import { suspectRestore } from "./restore.ts";
 
 const NO_FACTS: Facts = { order: undefined, outcome: undefined, seen: undefined };
@@ -23,9 +24,11 @@ interface Write {
 export class ObjectReporter {
   readonly #context: Context;
   readonly #members: Fleet<MemberView>;
+  readonly #readiness: Readiness;
   readonly #pacer = new Pacer();
 
-  constructor(context: Context, members: Fleet<MemberView>) {
+  constructor(context: Context, members: Fleet<MemberView>, readiness: Readiness) {
+    this.#readiness = readiness;
     this.#context = context;
     this.#members = members;
   }
@@ -41,17 +44,21 @@ export class ObjectReporter {
     const factsIn = (name: string) => this.#members.get(name)?.factsOf(key) ?? NO_FACTS;
     const { clusters, withdrawals = [] } = placement.spec;
     const shares = clusters.map((share) =>
-      assessShare({ source, placement, hubId }, share, view.cluster(share.name), factsIn(share.name)),
+      assessShare(
+        { source, placement, hubId },
+        share,
+        this.#readiness.absence(share.name),
+        factsIn(share.name),
+      ),
     );
     const leaving = withdrawals.map((entry) =>
-      assessWithdrawal(entry, view.cluster(entry.cluster), factsIn(entry.cluster)),
+      assessWithdrawal(entry, this.#readiness.absence(entry.cluster), factsIn(entry.cluster)),
     );
     const all = [...shares, ...leaving];
 
-    for (const { name: cluster } of all) {
-      const { outcome } = factsIn(cluster);
-      if (outcome?.state !== "Ahead") continue;
-      await suspectRestore(this.#context.hub, placement, { cluster, version: outcome.version }, signal);
+    for (const { name: cluster, ahead: version } of all) {
+      if (version)
+        await suspectRestore(this.#context.hub, { source, placement }, { cluster, version }, signal);
     }
 
     const now = new Date();

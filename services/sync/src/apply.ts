@@ -2,8 +2,7 @@ import { withMarks } from "@skerry/api";
 import { type Apply, type Copy, copyOf, type Outcome, unseal } from "@skerry/bus";
 import type { Manifest } from "@skerry/kube";
 import { type ApplyStep, planApply } from "./plan.ts";
-import { refusalOf } from "./refusal.ts";
-import type { Target } from "./target.ts";
+import { hasSameScope, type Target } from "./target.ts";
 
 /**
  * Server-side apply has no "create only". A precondition does the same: the server ignores it when
@@ -22,29 +21,33 @@ export async function apply(
   const step = planApply(order, copy, last, target.hubId);
   if (step.kind === "report") return step.outcome;
 
-  const { content, digest, resource, version } = order;
-  const manifest = "sealed" in content ? await unseal(content.sealed, target.privateKey) : content.manifest;
-  const request = requestFor(target, order, manifest, step);
+  const { digest, resource, version } = order;
+  if (!(await hasSameScope(target, resource, signal)))
+    throw new Error(`the member's ${resource.kind} has another scope than the hub's`);
+  const request = requestFor(target, order, await manifestOf(target, order), step);
   const send = async (options?: { dryRun: boolean }) =>
     copyOf(await target.kube.apply(request, signal, options), target.privateKey);
 
-  try {
-    if (step.kind === "verify" && (await send({ dryRun: true })).fingerprint === step.copy.fingerprint) {
-      return { state: "Applied", digest, fingerprint: step.copy.fingerprint };
-    }
-    const { uid, resourceVersion, fingerprint } = await send();
-    const data = { resource, cluster: target.name };
-    const occasion = `${uid} ${resourceVersion}`;
-    const drifted = step.kind === "verify" || (last?.state === "Applied" && last.digest === digest);
-    await target.emit(
-      drifted
-        ? { name: "object.drifted", data, occasion }
-        : { name: "object.applied", data: { ...data, version }, occasion },
-    );
-    return { state: "Applied", digest, fingerprint };
-  } catch (error) {
-    return refusalOf(error, digest, manifest);
+  if (step.kind === "verify" && (await send({ dryRun: true })).fingerprint === step.copy.fingerprint) {
+    return { state: "Applied", digest, fingerprint: step.copy.fingerprint };
   }
+  const { uid, resourceVersion, fingerprint } = await send();
+  const data = { resource, cluster: target.name };
+  const occasion = `${uid} ${resourceVersion}`;
+  const drifted = step.kind === "verify" || last?.state === "Applied";
+  await target.emit(
+    drifted
+      ? { name: "object.drifted", data, occasion }
+      : { name: "object.applied", data: { ...data, version }, occasion },
+  );
+  return { state: "Applied", digest, fingerprint };
+}
+
+export async function manifestOf({ privateKey }: Target, { content }: Apply): Promise<Manifest> {
+  if ("manifest" in content) return content.manifest;
+  return unseal(content.sealed, privateKey).catch((cause: unknown) => {
+    throw new Error("the member's key does not open the Secret: join the member again", { cause });
+  });
 }
 
 function requestFor(

@@ -1,12 +1,18 @@
+import { epochOf } from "@skerry/api";
 import { type Desired, desiredKey, type Mirror, splitDesiredKey } from "@skerry/bus";
 
-/** The desired state of one member, by object, whoever produced it. */
+/**
+ * The desired state of one member, by object, whoever produced it. An order from another epoch is void:
+ * the hub may have been restored to undo that very deletion.
+ */
 export class Orders {
   readonly #mirror: Mirror<Desired>;
   readonly #joined: string;
+  readonly #epoch: number;
   readonly #producers = new Set<string>();
 
-  constructor(mirror: Mirror<Desired>, joined: string) {
+  constructor(mirror: Mirror<Desired>, { joined, epoch }: { joined: string; epoch: number }) {
+    this.#epoch = epoch;
     this.#mirror = mirror;
     this.#joined = joined;
   }
@@ -16,7 +22,7 @@ export class Orders {
     return [...this.#producers]
       .sort()
       .map((producer) => this.#mirror.get(desiredKey(producer, key)))
-      .find((order) => order?.joined === this.#joined);
+      .find((order) => order?.joined === this.#joined && epochOf(order.version) === this.#epoch);
   }
 
   keys(): string[] {

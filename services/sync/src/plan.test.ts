@@ -65,8 +65,8 @@ test("a refusal never quotes a Secret's value, in any of its spellings", () => {
   fc.assert(
     fc.property(fc.stringMatching(/^[a-z"\\]{6,20}\n?$/), (value) => {
       const encoded = Buffer.from(value).toString("base64");
-      const message = `1 ${value} 2 ${encoded} 3 ${JSON.stringify(value)}`;
-      expect(redact(message, { data: { key: encoded, empty: "" } })).toBe('1 *** 2 *** 3 "***"');
+      const message = `1 ${value.trim()} 2 ${encoded} 3 ${JSON.stringify(value)}`;
+      expect(redact(message, [{ data: { key: encoded, empty: "" } }])).toBe('1 *** 2 *** 3 "***"');
     }),
     { seed: 1 },
   );

@@ -32,7 +32,6 @@ export function planApply(
       return report({
         state: "Applied",
         digest,
-        fingerprint,
         message: "the member's own namespace is used as it is",
       });
     }

@@ -16,30 +16,46 @@ import { refusalOf } from "./refusal.ts";
 import { remove } from "./remove.ts";
 import { againstCopy, type Target } from "./target.ts";
 
+/** A controller in the member may undo each repair at once, and the two must not spin. */
+const REPAIR_SPACING_MS = 1000;
+
 export interface Sync {
   readonly target: Target;
   readonly orders: Orders;
   readonly observed: Mirror<Observed>;
   readonly outcomes: Writer<Outcome, Outcome>;
   readonly queue: WorkQueue;
+  /** When each copy was last looked at for drift. */
+  readonly repairedAt: Map<string, number>;
 }
 
 export async function reconcile(sync: Sync, key: string, signal: AbortSignal): Promise<Result> {
-  const { target, orders, outcomes, queue } = sync;
+  const { target, orders, outcomes, queue, repairedAt } = sync;
   const order = orders.get(key);
-  if (!order) return outcomes.delete(key);
-  if (order.action === "hold") return;
-
+  if (!order) {
+    repairedAt.delete(key);
+    return outcomes.delete(key);
+  }
   const stored = outcomes.get(key);
   const last = stored?.digest === order.digest ? stored : undefined;
-  if (last?.state === "Removed") return;
+  if (order.action === "hold" || last?.state === "Removed") return;
 
-  const isLeaving = (other: string) => orders.get(other)?.action === "delete";
-  const outcome =
+  const known = lookUpCopy(sync.observed, key);
+  if (last?.state === "Applied") {
+    // It is looked at again when the watch is back.
+    if (!known) return;
+    if (known.copy?.fingerprint !== last.fingerprint) {
+      const ms = (repairedAt.get(key) ?? -Infinity) + REPAIR_SPACING_MS - performance.now();
+      if (ms > 0) return { kind: "wait", ms };
+      repairedAt.set(key, performance.now());
+    }
+  }
+
+  const attempt =
     order.action === "apply"
-      ? await reconcileApply(sync, key, order, last, signal)
-      : await remove(target, order, isLeaving, signal);
-
+      ? bringInLine(target, order, known, last, signal)
+      : remove(target, order, signal);
+  const outcome = await attempt.catch((error: unknown) => refusalOf(target, order, error, signal));
   if (!sameJson(outcome, stored)) {
     await announce(target, order.resource, outcome);
     await outcomes.put(key, outcome);
@@ -52,26 +68,17 @@ export async function reconcile(sync: Sync, key: string, signal: AbortSignal): P
   return { kind: "retry" };
 }
 
-async function reconcileApply(
-  sync: Sync,
-  key: string,
+function bringInLine(
+  target: Target,
   order: Apply,
+  known: ReturnType<typeof lookUpCopy>,
   last: Outcome | undefined,
   signal: AbortSignal,
-) {
-  const { target, observed } = sync;
-  const known = lookUpCopy(observed, key);
-  // It is looked at again when the watch is back.
-  if (!known && last?.state === "Applied") return last;
-
+): Promise<Outcome> {
   // The watcher sees only what carries our label. Where something else may well be there, ask the member.
   const doubtful = !known?.copy && (last !== undefined || isNamespace(order.resource));
-  const act = (current: Copy | undefined) => apply(target, order, current, last, signal);
-  try {
-    return await againstCopy(target, order.resource, doubtful ? undefined : known, act, signal);
-  } catch (error) {
-    return refusalOf(error, order.digest);
-  }
+  const act = (copy: Copy | undefined) => apply(target, order, copy, last, signal);
+  return againstCopy(target, order.resource, doubtful ? undefined : known, act, signal);
 }
 
 async function announce({ emit, name }: Target, resource: Ref, outcome: Outcome): Promise<void> {

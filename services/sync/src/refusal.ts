@@ -1,31 +1,41 @@
 import { isSecret, readSecret } from "@skerry/api";
-import type { Outcome } from "@skerry/bus";
-import { ApiError, isRecord, KindNotServed, type Manifest } from "@skerry/kube";
+import type { Apply, Outcome, Remove } from "@skerry/bus";
+import { hasCode, isRecord, type Manifest, messageOf, Unreachable } from "@skerry/kube";
+import { manifestOf } from "./apply.ts";
+import type { Target } from "./target.ts";
 
 const MAX_MESSAGE = 1000;
 
-/** Answers that are about the member's state, and not about the object. */
-const TRANSIENT = new Set([401, 409, 429, 502, 503, 504]);
+/** A failure as an outcome that says its cause. One that would befall every object alike is thrown on. */
+export async function refusalOf(
+  target: Target,
+  order: Apply | Remove,
+  error: unknown,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  signal.throwIfAborted();
+  if (error instanceof Unreachable || (hasCode(error, 401) && error.message === "Unauthorized")) throw error;
 
-/** A member's no as an outcome. A failure that says nothing about the object is thrown on. */
-export function refusalOf(error: unknown, digest: string, sent?: Manifest): Outcome {
-  if (error instanceof KindNotServed) return { state: "Refused", digest, message: error.message };
-  if (!(error instanceof ApiError) || TRANSIENT.has(error.code)) throw error;
-
-  const message = (sent && isSecret(sent) ? redact(error.message, sent) : error.message).slice(
-    0,
-    MAX_MESSAGE,
-  );
-  return { state: lacksNamespace(error) ? "Waiting" : "Refused", digest, message };
+  const secrets = isSecret(order.resource) ? await versionsOf(target, order, signal) : [];
+  const message = redact(messageOf(error), secrets).slice(0, MAX_MESSAGE);
+  const passing =
+    hasCode(error, 409, 429, 502, 503, 504) || (hasCode(error, 404) && error.details?.kind === "namespaces");
+  return { state: passing ? "Waiting" : "Refused", digest: order.digest, message };
 }
 
-const lacksNamespace = ({ code, details }: ApiError) => code === 404 && details?.kind === "namespaces";
+/** What the member holds and what it was sent. What could not be unsealed was not sent. */
+async function versionsOf(target: Target, order: Apply | Remove, signal: AbortSignal): Promise<Manifest[]> {
+  const sent = order.action === "apply" ? await manifestOf(target, order).catch(() => undefined) : undefined;
+  return [sent, await target.kube.get(order.resource, signal)].filter((secret) => secret !== undefined);
+}
 
 /** A webhook or an admission policy may quote what it refuses, and the message travels in the clear. */
-export function redact(message: string, secret: Manifest): string {
-  const encoded = isRecord(secret["data"]) ? Object.values(secret["data"]).map(String) : [];
-  const plain = Object.values(readSecret(secret)).flatMap((value) => [value, value.trim()]);
-  return [...encoded, ...plain, ...plain.map((value) => JSON.stringify(value).slice(1, -1))]
+export function redact(message: string, secrets: readonly Manifest[]): string {
+  const encoded = secrets.flatMap(({ data }) => (isRecord(data) ? Object.values(data).map(String) : []));
+  const plain = secrets.flatMap((secret) => Object.values(readSecret(secret)));
+  const quoted = plain.map((value) => JSON.stringify(value).slice(1, -1));
+  // The message has been put on one line, and so must be the values that are looked for in it.
+  return [...encoded, ...plain.map(messageOf), ...quoted]
     .filter(Boolean)
     .sort((a, b) => b.length - a.length)
     .reduce((text, value) => text.replaceAll(value, "***"), message);

@@ -11,14 +11,17 @@ const CONCURRENCY = 16;
 export async function syncMember(member: MemberContext, signal: AbortSignal): Promise<void> {
   const { name, hubId, bus, emit } = member;
   const { privateKey } = await readMembership(member, signal);
+  const orders = new Orders(await bus.mirror(desired, signal), member);
+  const queue = member.queue(name, CONCURRENCY);
+  const isManaged = (key: string) => (orders.get(key)?.action ?? "hold") !== "hold";
   const sync = {
-    target: { name, hubId, privateKey, emit, kube: await member.connect() },
-    orders: new Orders(await bus.mirror(desired, signal), member.joined),
+    target: { name, hubId, privateKey, emit, isManaged, kube: await member.connect() },
     observed: await bus.mirror(observed, signal),
     outcomes: await bus.writer(outcomes, (outcome) => outcome, signal),
-    queue: member.queue(name, CONCURRENCY),
+    orders,
+    queue,
+    repairedAt: new Map<string, number>(),
   };
-  const { orders, queue } = sync;
 
   orders.listen((key) => queue.add(key), signal);
   followCopies(

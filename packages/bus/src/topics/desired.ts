@@ -18,7 +18,7 @@ const Apply = common.extend({
   /** Take over an object of this name that is nobody's copy. */
   adopt: z.boolean(),
   /** What the content was rendered from, so that status can tell whether it is the latest. */
-  basis: z.object({ uid: z.string(), generation: z.int().optional(), replicas: z.int().optional() }),
+  basis: z.object({ edition: z.string(), replicas: z.int().optional() }),
 });
 export type Apply = z.infer<typeof Apply>;
 

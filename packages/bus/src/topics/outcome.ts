@@ -6,8 +6,15 @@ import { memberTopic } from "../topic.ts";
 const answer = z.object({ digest: z.string() });
 
 const Outcome = z.discriminatedUnion("state", [
-  /** The fingerprint is that of the copy as the member accepted it, its webhooks' changes included. */
-  answer.extend({ state: z.literal("Applied"), fingerprint: z.string(), message: z.string().optional() }),
+  /**
+   * The fingerprint is that of the copy as the member accepted it, its webhooks' changes included.
+   * There is none where the member's own namespace stands in for a copy.
+   */
+  answer.extend({
+    state: z.literal("Applied"),
+    fingerprint: z.string().optional(),
+    message: z.string().optional(),
+  }),
   /** The copy is gone, released, or was never ours. */
   answer.extend({ state: z.literal("Removed") }),
   /** Waiting is expected to end by itself. Conflict: the object there is somebody else's. */

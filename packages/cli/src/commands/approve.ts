@@ -1,6 +1,6 @@
-import { HUB, namespaceRef, recordedRestore } from "@skerry/api";
+import { HUB, Hub, namespaceRef, recordedRestore } from "@skerry/api";
 import type { KubeconfigChoice } from "@skerry/kube";
-import { readHub } from "@skerry/runtime";
+import { readHub, recordApproval } from "@skerry/runtime";
 import { withHub } from "../hub.ts";
 
 /** Declares that what a restored hub holds is the truth, by beginning a new epoch. */
@@ -14,7 +14,12 @@ export function approve(options: KubeconfigChoice, signal: AbortSignal): Promise
     // The backup knows nothing of the epochs that came after it. The clock is ahead of them all.
     const epoch = Math.max(identity.spec.epoch + 1, Math.floor(Date.now() / 1000));
     const { resourceVersion } = identity.metadata;
-    await hub.patch(HUB, { metadata: { resourceVersion }, spec: { epoch, systemUid } }, signal);
+    const approved = await hub.patch(
+      HUB,
+      { metadata: { resourceVersion }, spec: { epoch, systemUid } },
+      signal,
+    );
+    await recordApproval(hub, Hub.parse(approved), signal);
     console.log("The restored hub is approved. The members will now follow what it holds.");
   });
 }

@@ -1,0 +1,87 @@
+/** Deleting a namespace or a CRD deletes all that it holds, so first make sure that there is nothing. */
+import { GROUP, HUB_LABEL, isBuiltIn, isCrd, isNamespace, kindTravels, marksOf } from "@skerry/api";
+import {
+  type Collection,
+  describe,
+  groupKindOf,
+  groupOf,
+  keyOf,
+  type KubeObject,
+  messageOf,
+  type Ref,
+  refOf,
+} from "@skerry/kube";
+import type { Target } from "./target.ts";
+
+export type Verdict =
+  | { readonly kind: "empty" }
+  /** It is not known to be empty, but may be soon. */
+  | { readonly kind: "wait"; readonly message: string }
+  | { readonly kind: "keep"; readonly message: string };
+
+export async function inspectContents(target: Target, holder: Ref, signal: AbortSignal): Promise<Verdict> {
+  if (isNamespace(holder)) return inspectNamespace(target, holder.name, signal);
+  return isCrd(holder) ? inspectCrd(target, holder.name, signal) : { kind: "empty" };
+}
+
+async function inspectNamespace(target: Target, namespace: string, signal: AbortSignal): Promise<Verdict> {
+  const { resources, failed } = await target.kube.discovery.survey(signal);
+  const namespaced = resources.filter((resource) => resource.namespaced);
+  const namespacedKinds = new Set(namespaced.map(groupKindOf));
+  const collections = namespaced
+    .filter(({ verbs }) => verbs.includes("list") && verbs.includes("delete"))
+    .filter((resource) => kindTravels(resource) || groupOf(resource.apiVersion) === GROUP)
+    .map(({ apiVersion, kind }) => ({ apiVersion, kind, namespace }));
+
+  const verdict = await search(
+    target,
+    collections,
+    (object) => isIncidental(object, namespacedKinds, target),
+    signal,
+  );
+  if (verdict.kind !== "empty" || !failed[0]) return verdict;
+  return {
+    kind: "wait",
+    message: `the member's API ${failed[0].group} does not answer: ${messageOf(failed[0].error)}`,
+  };
+}
+
+async function inspectCrd(target: Target, name: string, signal: AbortSignal): Promise<Verdict> {
+  const { resources } = await target.kube.discovery.survey(signal);
+  const served = resources.find(({ plural, apiVersion }) => `${plural}.${groupOf(apiVersion)}` === name);
+  if (!served) return { kind: "keep", message: "its objects cannot be listed" };
+  return search(target, [{ apiVersion: served.apiVersion, kind: served.kind }], () => false, signal);
+}
+
+async function search(
+  target: Target,
+  collections: readonly Collection[],
+  isIgnored: (object: KubeObject) => boolean,
+  signal: AbortSignal,
+): Promise<Verdict> {
+  let verdict: Verdict = { kind: "empty" };
+  for (const collection of collections) {
+    for await (const { objects } of target.kube.pages(collection, signal)) {
+      for (const object of objects) {
+        if (object.metadata.deletionTimestamp || isIgnored(object)) continue;
+        const message = `it still holds ${describe(refOf(object))}`;
+        const ours = marksOf(object, target.privateKey)?.hub === target.hubId;
+        if (!ours || !target.isManaged(keyOf(refOf(object)))) return { kind: "keep", message };
+        verdict = { kind: "wait", message };
+      }
+    }
+  }
+  return verdict;
+}
+
+/** It is in every namespace, or only exists for another object here, which counts for both. */
+function isIncidental(object: KubeObject, namespacedKinds: ReadonlySet<string>, target: Target): boolean {
+  const { ownerReferences: owners = [], labels } = object.metadata;
+  const isDependent = owners.length > 0 && owners.every((owner) => namespacedKinds.has(groupKindOf(owner)));
+  // The Endpoints of a Service name no owner, but have its labels.
+  const isOfOurService =
+    groupKindOf(object) === "Endpoints" &&
+    labels?.[HUB_LABEL] === target.hubId &&
+    !marksOf(object, target.privateKey);
+  return isBuiltIn(object) || isDependent || isOfOurService;
+}
