@@ -6,7 +6,7 @@ import { useFleet } from "../src/support/fleet.ts";
 import { configMap, namespace, policy, secret } from "../src/support/manifests.ts";
 import { ok } from "../src/support/run.ts";
 
-const fleet = await useFleet();
+const fleet = await useFleet({ split: true });
 const { hub, lab } = fleet;
 const EVERYWHERE = "member-1:Applied member-2:Applied member-3:Applied";
 const storage = join(lab.dir, "data", "hub");

@@ -1,19 +1,21 @@
-import { API_VERSION, clusterPlacements, clusterRef, placements } from "@skerry/api";
+import { clusterPlacements, clusterRef, placements } from "@skerry/api";
 import { describe, expect, test } from "vitest";
 import { useFleet } from "../support/fleet.ts";
-import { configMap, customKind, deployment, namespace, only, policy } from "../support/manifests.ts";
+import {
+  clusterPolicy,
+  configMap,
+  customKind,
+  deployment,
+  namespace,
+  only,
+  policy,
+  refusalOf,
+} from "../support/manifests.ts";
 import { ok, refused } from "../support/run.ts";
 
 const fleet = await useFleet();
 const { hub, members } = fleet;
 const EVERYWHERE = "member-1:Applied member-2:Applied member-3:Applied";
-
-const clusterPolicy = (name, resourceSelectors, spec = {}) => ({
-  apiVersion: API_VERSION,
-  kind: "ClusterPropagationPolicy",
-  metadata: { name },
-  spec: { resourceSelectors, ...spec },
-});
 
 test.each([
   [{ mode: "Halve" }, 'spec.mode: Unsupported value: "Halve"'],
@@ -180,24 +182,7 @@ describe("kinds", () => {
 
 describe("a member's refusal", () => {
   const [bad, good] = [configMap("refusal", "bad"), configMap("refusal", "good")];
-  const admission = (kind, spec) => ({
-    apiVersion: "admissionregistration.k8s.io/v1",
-    kind,
-    metadata: { name: "no-bad" },
-    spec,
-  });
-  const rule = admission("ValidatingAdmissionPolicy", {
-    matchConstraints: {
-      resourceRules: [
-        { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["configmaps"] },
-      ],
-    },
-    validations: [{ expression: "object.metadata.name != 'bad'", message: "not in this house" }],
-  });
-  const binding = admission("ValidatingAdmissionPolicyBinding", {
-    policyName: "no-bad",
-    validationActions: ["Deny"],
-  });
+  const [rule, binding] = refusalOf("configmaps", "bad", "'not in this house'");
 
   test("is shown on the Placement in the member's words, and holds up nothing else", async () => {
     await members[1].put(rule, binding);

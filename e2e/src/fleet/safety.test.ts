@@ -1,7 +1,15 @@
 import { pendingRemovals } from "@skerry/api";
 import { describe, expect, test } from "vitest";
 import { useFleet } from "../support/fleet.ts";
-import { configMap, deployment, namespace, only, policy } from "../support/manifests.ts";
+import {
+  clusterPolicy,
+  configMap,
+  customKind,
+  deployment,
+  namespace,
+  only,
+  policy,
+} from "../support/manifests.ts";
 import { ok, refused } from "../support/run.ts";
 
 const fleet = await useFleet();
@@ -159,6 +167,25 @@ describe("rule 3: touch only what is ours", () => {
   });
 });
 
+test("deleting a CRD spares the member that has objects of its own of that kind", async () => {
+  const crd = customKind("safety.test", "Gadget");
+  const theirs = {
+    apiVersion: "safety.test/v1",
+    kind: "Gadget",
+    metadata: { namespace: "default", name: "theirs" },
+  };
+  await hub.put(clusterPolicy("gadgets", [{ name: crd.metadata.name }]), crd);
+  await fleet.until(crd, EVERYWHERE);
+  for (const member of members)
+    await ok(member.kubectl(`wait --for=condition=Established crd/${crd.metadata.name}`));
+  await expect.poll(() => members[1].put(theirs)).toBeUndefined();
+
+  await hub.delete(crd);
+  await expect.poll(() => fleet.placementOf(crd)).toBeUndefined();
+  await expect.poll(() => fleet.inMembers(crd)).toEqual([false, true, false]);
+  expect(await members[1].get(theirs)).toBeDefined();
+});
+
 test("rule 4: a claim that is moved also stays where its data is", async () => {
   const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
   const claim = {
@@ -210,6 +237,14 @@ describe("a member that is away", () => {
       .toMatchObject({ observedGeneration: 1, updatedReplicas: 4 });
   });
 
+  test("still owes a withdrawal when the Placement that held it is deleted", async () => {
+    await hub.delete(await fleet.placementOf(moved));
+    await fleet.until(moved, "member-1:Applied");
+    await expect
+      .poll(async () => (await hub.list(pendingRemovals)).map(({ spec }) => spec.resource.name))
+      .toContain("moved");
+  });
+
   test("catches up on its return, though the bus has forgotten everything", async () => {
     await hub.put(reborn);
     await fleet.until(reborn, "member-1:Applied member-2:Applied member-3:Unreachable");
@@ -217,7 +252,6 @@ describe("a member that is away", () => {
     await fleet.start("member-3");
 
     await ok(hub.kubectl("-n away rollout status deployment/web --timeout=120s"));
-    await fleet.until(moved, "member-1:Applied");
     await expect.poll(() => hub.list(pendingRemovals)).toEqual([]);
     expect(await Promise.all([doomed, moved, reborn].map((one) => fleet.inMembers(one)))).toEqual([
       NOWHERE,

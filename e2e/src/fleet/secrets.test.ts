@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { eventSchemas } from "@skerry/bus";
 import { expect, onTestFinished, test } from "vitest";
 import { useFleet } from "../support/fleet.ts";
-import { namespace, policy, secret } from "../support/manifests.ts";
+import { namespace, policy, refusalOf, secret } from "../support/manifests.ts";
 import { connectTo, storedEvents } from "../support/nats.ts";
 import { ok } from "../support/run.ts";
 
@@ -59,7 +59,22 @@ test("a Secret arrives, is edited and is repaired, and its values are nowhere on
   }
 });
 
-test("its story is told in CloudEvents, which an outside subscriber can replay", async () => {
+test("a member's refusal that quotes a Secret is passed on without the value", async () => {
+  const value = randomUUID();
+  const quoted = secret("secrets", "quoted", value);
+  await members[1].put(...refusalOf("secrets", "quoted", "'no to ' + string(object.data.password)"));
+  await expect
+    .poll(async () => (await members[1].kubectl("create secret generic quoted --dry-run=server")).status)
+    .toBe(1);
+
+  await hub.put(quoted);
+  await expect.poll(async () => (await fleet.condition(quoted, "Applied"))?.message).toMatch(/no to \*\*\*$/);
+  const ours = contentsOf(join(lab.dir, "data", "nats")) + readFileSync(join(lab.logs, "services.log"));
+  expect([value, base64(value)].filter((spelling) => ours.includes(spelling))).toEqual([]);
+  await hub.delete(quoted);
+});
+
+test("the marker's story is told in CloudEvents, which an outside subscriber can replay", async () => {
   await hub.delete(secret("secrets", "marker-secret"));
   const story = async () =>
     (await storedEvents(lab.eventsUrl)).filter(({ subject }) => subject === "Secret/secrets/marker-secret");

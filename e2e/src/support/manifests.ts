@@ -63,3 +63,26 @@ export function customKind(group: string, kind: string): Manifest {
     },
   };
 }
+
+export function clusterPolicy(name: string, resourceSelectors: object[], spec: object = {}): Manifest {
+  const kind = "ClusterPropagationPolicy";
+  return { apiVersion: API_VERSION, kind, metadata: { name }, spec: { resourceSelectors, ...spec } };
+}
+
+/** An admission policy that refuses core objects of one name, and its binding. The message is CEL. */
+export function refusalOf(resource: string, name: string, message: string): Manifest[] {
+  const admission = (kind: string, spec: object) => ({
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind,
+    metadata: { name },
+    spec,
+  });
+  const rule = { apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: [resource] };
+  return [
+    admission("ValidatingAdmissionPolicy", {
+      matchConstraints: { resourceRules: [rule] },
+      validations: [{ expression: `object.metadata.name != '${name}'`, messageExpression: message }],
+    }),
+    admission("ValidatingAdmissionPolicyBinding", { policyName: name, validationActions: ["Deny"] }),
+  ];
+}

@@ -1,4 +1,5 @@
 import {
+  compareVersions,
   conditionOf,
   type CopyStatus,
   editionOf,
@@ -12,13 +13,18 @@ import type { KubeObject } from "@skerry/kube";
 import { type DeploymentStatus, looksRolledOut, readDeploymentStatus } from "./deployment-status.ts";
 import type { Facts } from "./member-view.ts";
 
+/** The member holds a newer version than the latest that it was sent. */
+export interface Ahead {
+  readonly held: string;
+  readonly sent: string;
+}
+
 /** How one copy stands. */
 export interface Assessment extends CopyStatus {
   readonly replicas?: number | undefined;
   /** False while an answer is on its way, when the state is not worth writing down. */
   readonly settled: boolean;
-  /** The copy's version, if that is newer than the latest order's. */
-  readonly ahead?: string | undefined;
+  readonly ahead?: Ahead | undefined;
   /** For a Deployment: the member's own status, and whether that is of the source as it is now. */
   readonly workload?: { readonly status: DeploymentStatus; readonly acted: boolean } | undefined;
 }
@@ -64,7 +70,7 @@ export function assessShare(
 export function assessWithdrawal(
   { cluster: name, id }: Withdrawal,
   absence: string | undefined,
-  { outcome }: Facts,
+  { order, outcome }: Facts,
 ): Assessment {
   if (absence !== undefined) return { name, state: "Removing", message: absence, settled: true };
 
@@ -74,7 +80,7 @@ export function assessWithdrawal(
     state: "Removing",
     message: answer && "message" in answer ? answer.message : undefined,
     settled: answer?.state === "Refused",
-    ahead: answer?.state === "Ahead" ? answer.version : undefined,
+    ahead: aheadOf(order, answer),
   };
 }
 
@@ -106,10 +112,17 @@ function standingOf({ source, placement }: Subject, share: Share, { order, outco
     case "Waiting":
       return { ...PENDING, message: outcome.message };
     case "Ahead":
-      return { ...PENDING, ahead: outcome.version };
+      return { ...PENDING, ahead: aheadOf(order, outcome) };
     case "Removed":
       return PENDING;
   }
+}
+
+/** The same content may have been sent again since that answer, under a later version. */
+function aheadOf(order: Facts["order"], outcome: Facts["outcome"]): Ahead | undefined {
+  if (!order || outcome?.state !== "Ahead" || compareVersions(outcome.version, order.version) <= 0)
+    return undefined;
+  return { held: outcome.version, sent: order.version };
 }
 
 function progressOf(

@@ -56,9 +56,9 @@ export class ObjectReporter {
     );
     const all = [...shares, ...leaving];
 
-    for (const { name: cluster, ahead: version } of all) {
-      if (version)
-        await suspectRestore(this.#context.hub, { source, placement }, { cluster, version }, signal);
+    for (const { name: cluster, ahead } of all) {
+      if (ahead)
+        await suspectRestore(this.#context.hub, { source, placement }, { ...ahead, cluster }, signal);
     }
 
     const now = new Date();

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isAlive, labProcesses, readLab } from "@skerry/lab";
 import { afterAll, describe, expect, test } from "vitest";
-import { skerry } from "../support/run.ts";
-import { Site } from "../support/site.ts";
+import { skerry } from "../src/support/run.ts";
+import { Site } from "../src/support/site.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "skerry-test-"));
 const dir = join(scratch, "my lab");

@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { useFleet } from "../src/support/fleet.ts";
+import { configMap, deployment, namespace, policy } from "../src/support/manifests.ts";
+import { ok } from "../src/support/run.ts";
+
+const fleet = await useFleet({ split: true });
+const { hub, members } = fleet;
+const web = deployment("outages", "web", 6);
+const READY = "member-1=2:Ready member-2=2:Ready member-3=2:Ready";
+const ready = async () => (await hub.get(web)).status.readyReplicas;
+
+test("without the hub, drift is still repaired, and its return changes nothing", async () => {
+  const settings = configMap("outages", "settings", { value: "ours" });
+  await hub.put(namespace("outages"), policy("outages", { mode: "Divide" }), web, settings);
+  await fleet.until(web, READY);
+  await fleet.roundTrip();
+
+  await fleet.stop("hub", "--kill");
+  await members[0].delete(settings);
+  await expect.poll(() => fleet.inMembers(settings, "data", "value")).toEqual(["ours", "ours", "ours"]);
+
+  const writes = fleet.recordWrites();
+  await fleet.start("hub");
+  await fleet.roundTrip();
+  expect(writes()).toEqual([]);
+});
+
+test("an edit made while NATS is down arrives when it is back", async () => {
+  await fleet.stop("nats", "--kill");
+  await hub.patch(web, { spec: { minReadySeconds: 1 } });
+  await fleet.start("nats");
+  await expect.poll(() => fleet.inMembers(web, "spec", "minReadySeconds")).toEqual([1, 1, 1]);
+  await ok(hub.kubectl("-n outages rollout status deployment/web --timeout=120s"));
+});
+
+test("while the watcher is down no replica counts as ready, and on its return they do again", async () => {
+  await fleet.stop("watcher", "--kill");
+  await expect.poll(ready).not.toBe(6);
+  await expect.poll(() => ok(fleet.skerry("get", "clusters"))).toMatch(/member-3 +Unknown +Silent/);
+
+  await fleet.start("watcher");
+  await expect.poll(ready).toBe(6);
+  await fleet.until(web, READY);
+});
