@@ -10,7 +10,8 @@ await bundleIfStale();
 
 const [tool = "", ...args] = process.argv.slice(2);
 const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
-const child = spawn(join(root, "node_modules", ".bin", tool), args, { env, stdio: "inherit" });
+const program = tool === "node" ? process.execPath : join(root, "node_modules", ".bin", tool);
+const child = spawn(program, args, { env, stdio: "inherit" });
 for (const name of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]))
   process.on(name, () => child.kill(name));
 

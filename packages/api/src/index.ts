@@ -37,6 +37,7 @@ export {
   hashedName,
   LAST_APPLIED,
   POLICY_LABEL,
+  SERVICES,
   SYSTEM_NAMESPACE,
 } from "./names.ts";
 export {

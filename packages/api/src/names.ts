@@ -35,3 +35,6 @@ export function hashedName(readable: string, identity: string): string {
     .replaceAll(/^-|-$/g, "");
   return stem ? `${stem}-${hash}` : hash;
 }
+
+/** What `skerry run all` runs. */
+export const SERVICES = ["watcher", "scheduler", "dispatcher", "sync", "status"] as const;

@@ -15,7 +15,7 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
 
   program
     .command("join <name>")
-    .description("add a member to the fleet, or renew its credential")
+    .description("add a member to the fleet, or update its address, credential and labels")
     .requiredOption(
       "--member-kubeconfig <file>",
       "an administrator's kubeconfig for the member; it is not kept",

@@ -1,6 +1,5 @@
 import { isMadeByWorkloadController } from "@skerry/api";
-import { type Kube, type Manifest, refOf, UserError, valueAt } from "@skerry/kube";
-import { poll } from "./poll.ts";
+import { type Kube, type Manifest, refOf, UserError, valueAt, poll } from "@skerry/kube";
 
 /** A controller that runs answers in milliseconds. */
 const PROBE_MS = 2000;

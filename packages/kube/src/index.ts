@@ -19,7 +19,7 @@ export {
   refOf,
   splitKey,
 } from "./object.ts";
-export { backoff, pause } from "./pause.ts";
+export { backoff, pause, poll } from "./pause.ts";
 export { Unreachable } from "./transport.ts";
 export { messageOf, UserError } from "./user-error.ts";
 export { watch, type WatchEvent } from "./watch.ts";

@@ -1,10 +1,13 @@
-import { existsSync } from "node:fs";
-import { pause } from "@skerry/kube";
+import { pause, poll } from "@skerry/kube";
 import { stopLab } from "./down.ts";
 import { layoutOf } from "./layout.ts";
 import { markerOf } from "./marker.ts";
 import { end } from "./processes/end.ts";
+import { isAlive } from "./processes/identity.ts";
 import { ProcessTable } from "./processes/table.ts";
+
+/** More than a `down` can take. */
+const DOWN_MS = 90_000;
 
 /** Stays with a running lab, and reports what ends in it. Stops it on an abort; returns if somebody else does. */
 export async function attendLab(
@@ -19,21 +22,25 @@ export async function attendLab(
 
   let known = table.running();
   while (isOurs() && !signal.aborted) {
-    const running = table.running();
-    for (const { name, part } of known.filter((was) => !running.some((is) => is.name === was.name))) {
+    for (const { name, part } of known.filter((was) => !isAlive(was))) {
       report(
         `${name} has ended. Its log is ${layout.log(name)}; \`skerry lab start ${part}\` starts it again.`,
       );
     }
-    known = running;
+    // What is alive is remembered even if its record has gone, for the folder may be being deleted.
+    known = [
+      ...new Map([...known.filter(isAlive), ...table.running()].map((one) => [one.pid, one])).values(),
+    ];
     await pause(500, signal).catch(() => undefined);
   }
 
   if (isOurs()) {
     report("Stopping the lab");
     await stopLab(dir, new AbortController().signal);
-  } else if (!existsSync(layout.records)) {
-    // The folder was deleted under the lab, so nobody else can find these any more.
-    await Promise.all(known.map((orphan) => end(orphan, { kill: true })));
+    return;
   }
+  // A `down` ends each process before it drops the record. Nobody else can find one that has none.
+  const recorded = (pid: number) => table.running().some((one) => one.pid === pid);
+  await poll(() => !known.some((one) => isAlive(one) && recorded(one.pid)) || undefined, DOWN_MS);
+  await Promise.all(known.map((orphan) => end(orphan, { kill: true })));
 }

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { UserError } from "@skerry/kube";
 import type { Lab } from "./lab.ts";
 import { membersOf } from "./state.ts";
-import { type Task, together } from "./together.ts";
+import { type Task, sideBySide } from "./side-by-side.ts";
 
 /**
  * Returns the members that have joined. A refusal fails the start, except after a wipe: a wiped cluster
@@ -29,7 +29,7 @@ export async function joinMembers(
         report(`${member} is not joined, since a cluster was wiped: ${error.message}`);
       }
     };
-  await together(members.map(join), signal);
+  await sideBySide(members.map(join), signal);
 
   if (joined.length === members.length) rmSync(wiped, { force: true });
   return joined;

@@ -10,7 +10,7 @@ import { run } from "./processes/run.ts";
 import { type Daemon, ProcessTable } from "./processes/table.ts";
 import { assertNodesReady } from "./simulation/nodes.ts";
 import { ALL_SERVICES, HUB, servicesOf, type State } from "./state.ts";
-import { together } from "./together.ts";
+import { sideBySide } from "./side-by-side.ts";
 
 /** How to run the `skerry` command, such as `[process.execPath, "dist/skerry.js"]`. */
 export type SkerryCommand = readonly string[];
@@ -45,7 +45,7 @@ export class Lab {
     const cluster = await this.cluster(part);
     await startApi(table, cluster, signal);
     if (cluster.controllers !== "workloads") return startControllers(table, cluster, signal);
-    await together(
+    await sideBySide(
       [(s) => startControllers(table, cluster, s), (s) => table.start(this.#nodes(cluster), s)],
       signal,
     );

@@ -1,3 +1,4 @@
+import { SERVICES } from "@skerry/api";
 import { UserError } from "@skerry/kube";
 import * as z from "zod";
 import { portNamesOf } from "./cluster/cluster.ts";
@@ -10,8 +11,6 @@ export const STATE_FORMAT = 1;
 export const HUB = "hub";
 /** The part that runs every service in a lab that is not split. */
 export const ALL_SERVICES = "services";
-
-const SERVICES = ["watcher", "scheduler", "dispatcher", "sync", "status"];
 
 /** What the last `up` decided. Only `up` writes it. */
 const State = z.object({
@@ -41,7 +40,7 @@ export function readState(layout: Layout): State | undefined {
 export const membersOf = ({ clusters }: Shape) =>
   Array.from({ length: clusters }, (_, i) => `member-${i + 1}`);
 
-export const servicesOf = ({ split }: Shape) => (split ? SERVICES : [ALL_SERVICES]);
+export const servicesOf = ({ split }: Shape): readonly string[] => (split ? SERVICES : [ALL_SERVICES]);
 
 /** All that `lab stop` and `lab start` can name. */
 export const partsOf = (shape: Shape) => [HUB, NATS, ...membersOf(shape), ...servicesOf(shape)];

@@ -15,7 +15,7 @@ import { withLock } from "./processes/lock.ts";
 import { ProcessTable } from "./processes/table.ts";
 import { hasReadyCondition } from "./simulation/nodes.ts";
 import { HUB, membersOf, readState, servicesOf } from "./state.ts";
-import { type Task, together } from "./together.ts";
+import { type Task, sideBySide } from "./side-by-side.ts";
 import { untilReady } from "./until-ready.ts";
 
 export interface LabOptions extends Wishes {
@@ -76,9 +76,9 @@ async function startFleet(lab: Lab, report: Report, signal: AbortSignal): Promis
     };
 
   report(`Starting ${[NATS, HUB, ...members].join(", ")}`);
-  await together([NATS, HUB, ...members].map(start), signal);
+  await sideBySide([NATS, HUB, ...members].map(start), signal);
   const joined = await joinMembers(lab, report, signal);
-  await together(servicesOf(state).map(start), signal);
+  await sideBySide(servicesOf(state).map(start), signal);
   for (const member of joined) {
     await untilReady(
       member,

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import {
   compareRevisions,
   isAway,
+  isNamespace,
   isTiedTo,
   namespaceKey,
   namespaceRef,
@@ -32,6 +33,8 @@ export class Scheduling {
 
   /** The UID of a source that the hub said is ending, for as long as a lagging view may show it alive. */
   readonly #ended = new Map<string, string>();
+
+  readonly #reported = new Set<string>();
 
   constructor(context: Context, outcomes: Fleet<Mirror<Outcome>>) {
     this.#context = context;
@@ -111,10 +114,14 @@ export class Scheduling {
   }
 
   #decide(source: KubeObject, previous: PlacementSpec | undefined): PlacementSpec | undefined {
-    const { view } = this.#context;
+    const { view, log } = this.#context;
     const unreadable = view.unreadablePolicyFor(source.metadata.namespace);
-    if (unreadable)
-      return previous && freeze(previous, "PolicyUnreadable", `this release cannot read ${unreadable}`);
+    if (unreadable && !isNamespace(source)) {
+      const message = `this release cannot read ${unreadable}, so nothing that it might bind is placed`;
+      if (!this.#reported.has(unreadable)) log.error(message);
+      this.#reported.add(unreadable);
+      return previous && freeze(previous, "PolicyUnreadable", message);
+    }
     const policies = view.policiesFor(source.metadata.namespace);
     return decide({ source, previous, policies, fleet: view.clusters(), withdrawalId: randomUUID() });
   }

@@ -1,5 +1,5 @@
 import { splitKey } from "@skerry/kube";
-import { Fleet, followSources, type Service, together } from "@skerry/runtime";
+import { Fleet, followSources, type Result, type Service, together } from "@skerry/runtime";
 import { openMember } from "./member-view.ts";
 import { Readiness } from "./readiness.ts";
 import { reportCluster } from "./report-cluster.ts";
@@ -33,12 +33,16 @@ export const status: Service = {
     };
 
     const away = new Set<string>();
-    const reconcileCluster = async (name: string, scope: AbortSignal) => {
+    const reconcileCluster = async (name: string, scope: AbortSignal): Promise<Result> => {
+      const member = members.get(name);
+      if (!member) return;
+      // Read first: if it runs out from here on, there is one more round to notice.
+      const ms = readiness.patienceLeft(member);
       const wasAway = away.delete(name);
       if (readiness.absence(name) !== undefined) away.add(name);
       if (away.has(name) !== wasAway) replayObjects();
-      const member = members.get(name);
-      return member && reportCluster(context, readiness, name, member, scope);
+      await reportCluster(context, readiness, name, member, scope);
+      return ms > 0 ? { kind: "wait", ms } : undefined;
     };
 
     return together(

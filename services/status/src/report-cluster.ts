@@ -1,26 +1,24 @@
 import { type Cluster, conditionOf, dateFindings, type Finding } from "@skerry/api";
 import { sameJson } from "@skerry/kube";
-import type { Context, Result } from "@skerry/runtime";
+import type { Context } from "@skerry/runtime";
 import type { MemberView } from "./member-view.ts";
 import type { Readiness } from "./readiness.ts";
 
-/** Writes one Cluster's status, and asks to be called again when silence would change it. */
+/** Writes one Cluster's status. */
 export async function reportCluster(
   context: Context,
   readiness: Readiness,
   name: string,
   member: MemberView,
   signal: AbortSignal,
-): Promise<Result> {
+): Promise<void> {
   const cluster = context.view.trusted && context.view.cluster(name);
   if (!cluster) return;
 
-  const ms = readiness.patienceLeft(member);
   const finding = readiness.judge(member) && readiness.of(name);
   const health = member.heard?.health;
   if (finding)
     await write(context, cluster, finding, health?.ready ? health.kubernetesVersion : undefined, signal);
-  return ms > 0 ? { kind: "wait", ms } : undefined;
 }
 
 async function write(

@@ -13,18 +13,31 @@ import {
 } from "@skerry/kube";
 import type { Target } from "./target.ts";
 
+export interface RemovalTarget extends Target {
+  /** Whether a copy will go by itself, along with what holds it. */
+  readonly willFollow: (key: string) => boolean;
+}
+
 export type Verdict =
   | { readonly kind: "empty" }
   /** It is not known to be empty, but may be soon. */
   | { readonly kind: "wait"; readonly message: string }
   | { readonly kind: "keep"; readonly message: string };
 
-export async function inspectContents(target: Target, holder: Ref, signal: AbortSignal): Promise<Verdict> {
+export async function inspectContents(
+  target: RemovalTarget,
+  holder: Ref,
+  signal: AbortSignal,
+): Promise<Verdict> {
   if (isNamespace(holder)) return inspectNamespace(target, holder.name, signal);
   return isCrd(holder) ? inspectCrd(target, holder.name, signal) : { kind: "empty" };
 }
 
-async function inspectNamespace(target: Target, namespace: string, signal: AbortSignal): Promise<Verdict> {
+async function inspectNamespace(
+  target: RemovalTarget,
+  namespace: string,
+  signal: AbortSignal,
+): Promise<Verdict> {
   const { resources, failed } = await target.kube.discovery.survey(signal);
   const namespaced = resources.filter((resource) => resource.namespaced);
   const namespacedKinds = new Set(namespaced.map(groupKindOf));
@@ -46,7 +59,7 @@ async function inspectNamespace(target: Target, namespace: string, signal: Abort
   };
 }
 
-async function inspectCrd(target: Target, name: string, signal: AbortSignal): Promise<Verdict> {
+async function inspectCrd(target: RemovalTarget, name: string, signal: AbortSignal): Promise<Verdict> {
   const { resources } = await target.kube.discovery.survey(signal);
   const served = resources.find(({ plural, apiVersion }) => `${plural}.${groupOf(apiVersion)}` === name);
   if (!served) return { kind: "keep", message: "its objects cannot be listed" };
@@ -54,7 +67,7 @@ async function inspectCrd(target: Target, name: string, signal: AbortSignal): Pr
 }
 
 async function search(
-  target: Target,
+  target: RemovalTarget,
   collections: readonly Collection[],
   isIgnored: (object: KubeObject) => boolean,
   signal: AbortSignal,
@@ -66,7 +79,7 @@ async function search(
         if (object.metadata.deletionTimestamp || isIgnored(object)) continue;
         const message = `it still holds ${describe(refOf(object))}`;
         const ours = marksOf(object, target.privateKey)?.hub === target.hubId;
-        if (!ours || !target.isManaged(keyOf(refOf(object)))) return { kind: "keep", message };
+        if (!ours || !target.willFollow(keyOf(refOf(object)))) return { kind: "keep", message };
         verdict = { kind: "wait", message };
       }
     }
@@ -75,7 +88,11 @@ async function search(
 }
 
 /** It is in every namespace, or only exists for another object here, which counts for both. */
-function isIncidental(object: KubeObject, namespacedKinds: ReadonlySet<string>, target: Target): boolean {
+function isIncidental(
+  object: KubeObject,
+  namespacedKinds: ReadonlySet<string>,
+  target: RemovalTarget,
+): boolean {
   const { ownerReferences: owners = [], labels } = object.metadata;
   const isDependent = owners.length > 0 && owners.every((owner) => namespacedKinds.has(groupKindOf(owner)));
   // The Endpoints of a Service name no owner, but have its labels.

@@ -1,6 +1,8 @@
 import { epochOf } from "@skerry/api";
 import { type Desired, desiredKey, type Mirror, splitDesiredKey } from "@skerry/bus";
 
+const STRAGGLER_MS = 30_000;
+
 /**
  * The desired state of one member, by object, whoever produced it. An order from another epoch is void:
  * the hub may have been restored to undo that very deletion.
@@ -9,6 +11,7 @@ export class Orders {
   readonly #mirror: Mirror<Desired>;
   readonly #joined: string;
   readonly #epoch: number;
+  readonly #askedAt = new WeakMap<Desired, number>();
   readonly #producers = new Set<string>();
 
   constructor(mirror: Mirror<Desired>, { joined, epoch }: { joined: string; epoch: number }) {
@@ -23,6 +26,17 @@ export class Orders {
       .sort()
       .map((producer) => this.#mirror.get(desiredKey(producer, key)))
       .find((order) => order?.joined === this.#joined && epochOf(order.version) === this.#epoch);
+  }
+
+  /**
+   * Whether an object is still being told what to do, and so will follow the namespace or CRD that holds
+   * it. After the bus was wiped, its order may come a little later than the holder's.
+   */
+  willFollow(key: string, holder: Desired): boolean {
+    const order = this.get(key);
+    if (order) return order.action !== "hold";
+    if (!this.#askedAt.has(holder)) this.#askedAt.set(holder, performance.now());
+    return performance.now() - (this.#askedAt.get(holder) ?? 0) < STRAGGLER_MS;
   }
 
   keys(): string[] {

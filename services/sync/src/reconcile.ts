@@ -54,7 +54,7 @@ export async function reconcile(sync: Sync, key: string, signal: AbortSignal): P
   const attempt =
     order.action === "apply"
       ? bringInLine(target, order, known, last, signal)
-      : remove(target, order, signal);
+      : remove({ ...target, willFollow: (other) => orders.willFollow(other, order) }, order, signal);
   const outcome = await attempt.catch((error: unknown) => refusalOf(target, order, error, signal));
   if (!sameJson(outcome, stored)) {
     await announce(target, order.resource, outcome);

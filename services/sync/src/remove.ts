@@ -1,12 +1,12 @@
 import { UNMARK } from "@skerry/api";
 import type { Copy, Outcome, Remove } from "@skerry/bus";
 import { groupKindOf, groupOf, KindNotServed, type Ref } from "@skerry/kube";
-import { inspectContents } from "./contents.ts";
+import { inspectContents, type RemovalTarget } from "./contents.ts";
 import { planRemove } from "./plan.ts";
 import { againstCopy, hasSameScope, type Target } from "./target.ts";
 
 /** Deletes or releases one copy, judging only by what the member says of it now. */
-export async function remove(target: Target, order: Remove, signal: AbortSignal): Promise<Outcome> {
+export async function remove(target: RemovalTarget, order: Remove, signal: AbortSignal): Promise<Outcome> {
   const resource = await servedAs(target, order.resource, signal);
   if (!resource || !(await hasSameScope(target, resource, signal)))
     return { state: "Removed", digest: order.digest };
@@ -15,7 +15,7 @@ export async function remove(target: Target, order: Remove, signal: AbortSignal)
 }
 
 async function removeCopy(
-  target: Target,
+  target: RemovalTarget,
   order: Remove,
   copy: Copy | undefined,
   signal: AbortSignal,

@@ -13,9 +13,9 @@ export async function syncMember(member: MemberContext, signal: AbortSignal): Pr
   const { privateKey } = await readMembership(member, signal);
   const orders = new Orders(await bus.mirror(desired, signal), member);
   const queue = member.queue(name, CONCURRENCY);
-  const isManaged = (key: string) => (orders.get(key)?.action ?? "hold") !== "hold";
+
   const sync = {
-    target: { name, hubId, privateKey, emit, isManaged, kube: await member.connect() },
+    target: { name, hubId, privateKey, emit, kube: await member.connect() },
     observed: await bus.mirror(observed, signal),
     outcomes: await bus.writer(outcomes, (outcome) => outcome, signal),
     orders,

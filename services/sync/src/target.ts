@@ -8,8 +8,6 @@ export interface Target {
   readonly kube: Kube;
   readonly privateKey: string;
   readonly emit: Emit;
-  /** Whether the hub still gives orders about an object, so that it will follow what held it. */
-  isManaged(key: string): boolean;
 }
 
 const MAX_RACES = 3;

@@ -12,10 +12,16 @@ import {
   secretData,
   SYSTEM_NAMESPACE,
 } from "@skerry/api";
-import { KindNotServed, type Kube, type KubeconfigChoice, type Manifest, UserError } from "@skerry/kube";
+import {
+  KindNotServed,
+  type Kube,
+  type KubeconfigChoice,
+  type Manifest,
+  UserError,
+  poll,
+} from "@skerry/kube";
 import { ensure, manifestAt } from "../ensure.ts";
 import { withHub } from "../hub.ts";
-import { poll } from "../poll.ts";
 import { refuseWorkloadControllers } from "../workload-controllers.ts";
 
 const SERVED_MS = 60_000;

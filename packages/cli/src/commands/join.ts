@@ -1,13 +1,4 @@
-import {
-  Cluster,
-  ClusterName,
-  clusterRef,
-  clusters,
-  type MemberCredential,
-  namespaceRef,
-  secretData,
-  systemSecret,
-} from "@skerry/api";
+import { Cluster, ClusterName, clusters, namespaceRef } from "@skerry/api";
 import { publicKeyOf } from "@skerry/bus";
 import {
   type Endpoint,
@@ -17,14 +8,15 @@ import {
   messageOf,
   tokenAccess,
   UserError,
+  poll,
 } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
-import { ensure, manifestAt } from "../ensure.ts";
+
 import { nextStepFor } from "../failure.ts";
 import { withHub } from "../hub.ts";
 import { openAccount } from "../join/account.ts";
-import { claim, refuseDouble } from "../join/claim.ts";
-import { poll } from "../poll.ts";
+import { claim, disclaim, refuseDouble } from "../join/claim.ts";
+import { register } from "../join/register.ts";
 
 /** An API server's authoriser learns of a new binding by a watch of its own. */
 const GRANT_MS = 10_000;
@@ -35,7 +27,7 @@ export interface JoinOptions extends KubeconfigChoice {
   readonly label?: readonly string[];
 }
 
-/** Adds a member, or renews its credential. The given kubeconfig is used once, and not kept. */
+/** Adds a member, or mends one that has joined. The given kubeconfig is used once, and not kept. */
 export async function join(name: string, options: JoinOptions, signal: AbortSignal): Promise<void> {
   if (!ClusterName.safeParse(name).success) {
     throw new UserError(
@@ -64,22 +56,23 @@ export async function join(name: string, options: JoinOptions, signal: AbortSign
         "Name the member with --member-context.",
       );
     }
-    refuseDouble(name, id, Cluster.array().parse(await hub.list(clusters, signal)));
+    const fleet = Cluster.array().parse(await hub.list(clusters, signal));
+    refuseDouble(name, id, fleet);
 
     const { privateKey } = await inMember(() => claim(member, identity.spec.id, name, signal));
-    const { token, expires } = await inMember(() => openAccount(member, signal));
-    await inMember(() => tryCredential(access.endpoint, token, signal));
-
-    const secret = systemSecret(`member-${name}`);
-    const credential: MemberCredential = { ...access.endpoint, token };
-    await hub.apply(manifestAt(secret, { data: secretData(credential) }), signal);
-
-    const spec = { id, credentialSecret: secret.name, sealingKey: publicKeyOf(privateKey) };
-    // The labels are there from the first moment, or a policy could choose the member by mistake.
-    const cluster = manifestAt(clusterRef(name), { spec });
-    cluster.metadata.labels = labels;
-    await ensure(hub, cluster, signal);
-    await hub.patch(clusterRef(name), { metadata: { labels }, spec }, signal);
+    const enrol = async () => {
+      const { token, expires } = await inMember(() => openAccount(member, signal));
+      await inMember(() => tryCredential(access.endpoint, token, signal));
+      const credential = { ...access.endpoint, token };
+      await register(hub, { name, id, labels, credential, sealingKey: publicKeyOf(privateKey) }, signal);
+      return expires;
+    };
+    const expires = await enrol().catch(async (error: unknown) => {
+      // With no Cluster, `unjoin` could not remove the account. The first failure is the one to report.
+      const isMember = fleet.some(({ metadata }) => metadata.name === name);
+      if (!isMember) await disclaim(member, identity.spec.id).catch(() => undefined);
+      throw error;
+    });
 
     console.log(`${name} has joined. \`skerry get clusters\` shows when it is Ready.`);
     if (expires) console.log(`Its credential expires on ${expires}: join it again before then.`);

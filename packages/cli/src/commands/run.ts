@@ -1,7 +1,8 @@
+import { SERVICES } from "@skerry/api";
 import { UserError } from "@skerry/kube";
 import { readSettings, runServices, type Service } from "@skerry/runtime";
 
-const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
+const LOADERS: Readonly<Record<(typeof SERVICES)[number], () => Promise<Service>>> = {
   watcher: async () => (await import("@skerry/watcher")).watcher,
   scheduler: async () => (await import("@skerry/scheduler")).scheduler,
   dispatcher: async () => (await import("@skerry/dispatcher")).dispatcher,
@@ -10,12 +11,12 @@ const SERVICES: Readonly<Record<string, () => Promise<Service>>> = {
 };
 
 export async function run(names: readonly string[], flags: Record<string, unknown>, signal: AbortSignal) {
-  const known = Object.keys(SERVICES);
+  const known: readonly string[] = SERVICES;
   const unknown = names.find((name) => name !== "all" && !known.includes(name));
   if (unknown !== undefined) {
     throw new UserError(`there is no service named ${unknown}`, `Name all, or any of: ${known.join(", ")}.`);
   }
   const settings = readSettings(flags, process.env);
-  const chosen = Object.entries(SERVICES).filter(([name]) => names.includes("all") || names.includes(name));
-  await runServices(await Promise.all(chosen.map(([, load]) => load())), settings, signal);
+  const chosen = SERVICES.filter((name) => names.includes("all") || names.includes(name));
+  await runServices(await Promise.all(chosen.map((name) => LOADERS[name]())), settings, signal);
 }

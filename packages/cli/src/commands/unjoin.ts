@@ -11,9 +11,7 @@ import {
 import { Kube, type KubeconfigChoice, messageOf, tokenAccess, UserError } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
 import { withHub } from "../hub.ts";
-import { closeAccount } from "../join/account.ts";
-
-const MEMBER_TIMEOUT_MS = 10_000;
+import { disclaim } from "../join/claim.ts";
 
 /** Removes a member, and leaves its workloads running. The member need not answer. */
 export function unjoin(name: string, options: KubeconfigChoice, signal: AbortSignal): Promise<void> {
@@ -47,16 +45,7 @@ export function unjoin(name: string, options: KubeconfigChoice, signal: AbortSig
   });
 }
 
-/** Removes what joining made, unless another hub has claimed the cluster since. */
-async function leave(credential: MemberCredential, hubId: string): Promise<undefined> {
+async function leave(credential: MemberCredential, hubId: string): Promise<void> {
   const member = new Kube(tokenAccess(credential, credential.token));
-  const signal = AbortSignal.timeout(MEMBER_TIMEOUT_MS);
-  try {
-    const owner = readSecret(await member.get(MEMBERSHIP, signal))["hub"] ?? hubId;
-    if (owner !== hubId) return;
-    await member.delete(MEMBERSHIP, signal);
-    await closeAccount(member, signal);
-  } finally {
-    await member.close();
-  }
+  await disclaim(member, hubId).finally(() => member.close());
 }

@@ -1,9 +1,8 @@
 /** Skerry's service account in a member. It may write any kind, so it is bound to cluster-admin. */
 import { readSecret, SYSTEM_NAMESPACE, systemSecret } from "@skerry/api";
-import type { Kube, Ref } from "@skerry/kube";
+import { type Kube, poll, type Ref } from "@skerry/kube";
 import * as z from "zod";
 import { ensure, manifestAt } from "../ensure.ts";
-import { poll } from "../poll.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
 const ACCOUNT: Ref = {

@@ -10,6 +10,9 @@ import {
 import { newPrivateKey } from "@skerry/bus";
 import { type Kube, UserError } from "@skerry/kube";
 import { ensure, manifestAt } from "../ensure.ts";
+import { closeAccount } from "./account.ts";
+
+const DISCLAIM_MS = 10_000;
 
 /** A name stands for one cluster, and a cluster has one name. */
 export function refuseDouble(name: string, id: string, fleet: readonly Cluster[]): void {
@@ -49,4 +52,14 @@ export async function claim(
   // It was unjoined while it was away, and comes back under a new name.
   if (found.name !== name) await member.patch(MEMBERSHIP, { data: secretData({ name }) }, signal);
   return { ...found, name };
+}
+
+/** Removes what joining made, unless another hub has claimed the cluster since. */
+export async function disclaim(member: Kube, hub: string): Promise<void> {
+  // It also runs after an interrupt, and on a member that may be dead.
+  const signal = AbortSignal.timeout(DISCLAIM_MS);
+  const owner = readSecret(await member.get(MEMBERSHIP, signal))["hub"] ?? hub;
+  if (owner !== hub) return;
+  await member.delete(MEMBERSHIP, signal);
+  await closeAccount(member, signal);
 }

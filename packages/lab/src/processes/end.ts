@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { pause, UserError } from "@skerry/kube";
+import { poll, UserError } from "@skerry/kube";
 import { isAlive, type ProcessIdentity } from "./identity.ts";
 
 const PATIENCE_MS = 10_000;
@@ -15,7 +15,7 @@ export async function end(target: ProcessIdentity, { kill } = { kill: false }): 
 
 async function endsAfter(target: ProcessIdentity, signals: readonly NodeJS.Signals[]): Promise<boolean> {
   for (const name of signals) if (isAlive(target)) signalGroup(target.pid, name);
-  return comesTrue(() => !isAlive(target), AbortSignal.timeout(PATIENCE_MS));
+  return comesTrue(() => !isAlive(target), PATIENCE_MS);
 }
 
 /**
@@ -23,16 +23,11 @@ async function endsAfter(target: ProcessIdentity, signals: readonly NodeJS.Signa
  * so the wait is short and running out of it is no failure.
  */
 export async function untilCollected(ended: readonly ProcessIdentity[]): Promise<void> {
-  await comesTrue(
-    () => !ended.some(({ pid }) => existsSync(`/proc/${pid}`)),
-    AbortSignal.timeout(COLLECTION_MS),
-  );
+  await comesTrue(() => !ended.some(({ pid }) => existsSync(`/proc/${pid}`)), COLLECTION_MS);
 }
 
-async function comesTrue(holds: () => boolean, patience: AbortSignal): Promise<boolean> {
-  while (!holds() && !patience.aborted) await pause(25, patience).catch(() => undefined);
-  return holds();
-}
+const comesTrue = async (holds: () => boolean, limitMs: number) =>
+  (await poll(() => holds() || undefined, limitMs)) ?? false;
 
 /** Signals the group that the process leads, or the process alone if it leads none. */
 export function signalGroup(pid: number, name: NodeJS.Signals): void {

@@ -1,6 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { UserError } from "@skerry/kube";
 import * as z from "zod";
+import { readJson } from "../private-file.ts";
 
 /** A pid alone is reused, soon in a container and always after a reboot. With its birth it names one process. */
 export const ProcessIdentity = z.object({ pid: z.int().min(1), birth: z.string() });
@@ -43,4 +45,14 @@ function birthFromPs(pid: number): string | undefined {
     env: { LC_ALL: "C", TZ: "UTC" },
   });
   return /^[^Z\s]\S*\s+(.+)$/.exec(stdout.trim())?.[1];
+}
+
+/** A record that a power cut has left empty names no process, and must not block the others' end. */
+export function readIdentity(path: string): ProcessIdentity | undefined {
+  try {
+    return readJson(path, ProcessIdentity);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
 }

@@ -9,8 +9,8 @@ import { randomInt, randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pause } from "@skerry/kube";
-import { readJson, writeJson } from "../private-file.ts";
-import { identify, isAlive, ProcessIdentity } from "./identity.ts";
+import { writeJson } from "../private-file.ts";
+import { identify, isAlive, readIdentity } from "./identity.ts";
 
 export async function withLock<T>(folder: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -34,7 +34,7 @@ function hasLiveRival(folder: string, own: string): boolean {
     .filter((claim) => claim !== own && claim.endsWith(".json"));
 
   for (const claim of rivals) {
-    const holder = readJson(claim, ProcessIdentity);
+    const holder = readIdentity(claim);
     if (holder && isAlive(holder)) return true;
     if (holder) rmSync(claim, { force: true });
   }

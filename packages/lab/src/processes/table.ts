@@ -19,10 +19,10 @@ import {
 import { basename, dirname } from "node:path";
 import { messageOf, UserError } from "@skerry/kube";
 import type { Layout } from "../layout.ts";
-import { readJson, writeJson } from "../private-file.ts";
+import { writeJson } from "../private-file.ts";
 import { untilReady } from "../until-ready.ts";
 import { end } from "./end.ts";
-import { identify, isAlive, ProcessIdentity } from "./identity.ts";
+import { identify, isAlive, type ProcessIdentity, readIdentity } from "./identity.ts";
 import { lastLines } from "./run.ts";
 
 export interface Daemon {
@@ -93,7 +93,7 @@ export class ProcessTable {
   }
 
   #find(name: string): Running | undefined {
-    const identity = readJson(this.#layout.record(name), ProcessIdentity);
+    const identity = readIdentity(this.#layout.record(name));
     return identity && isAlive(identity) ? { ...identity, name, part: name.replace(/\..*/, "") } : undefined;
   }
 

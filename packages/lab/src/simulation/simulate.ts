@@ -1,5 +1,5 @@
 import { Kube, loadKubeconfig } from "@skerry/kube";
-import { type Task, together } from "../together.ts";
+import { type Task, sideBySide } from "../side-by-side.ts";
 import { loadBalancerTender } from "./load-balancers.ts";
 import { keepAlive, nodesOf } from "./nodes.ts";
 import { podTender } from "./pods.ts";
@@ -18,7 +18,7 @@ export async function simulateNodes(kubeconfig: string, cluster: string, signal:
         (s) =>
           keepAlive(kube, node, s),
     );
-    await together(
+    await sideBySide(
       [
         ...heartbeats,
         ...tenders.map(

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { together } from "./together.ts";
+import { sideBySide } from "./side-by-side.ts";
 
 test("the first failure aborts the other tasks, and is thrown when they have ended", async ({ signal }) => {
   let ended = false;
@@ -10,7 +10,7 @@ test("the first failure aborts the other tasks, and is thrown when they have end
     throw new Error("second");
   }
 
-  await expect(together([patient, () => Promise.reject(new Error("first"))], signal)).rejects.toThrow(
+  await expect(sideBySide([patient, () => Promise.reject(new Error("first"))], signal)).rejects.toThrow(
     "first",
   );
   expect(ended).toBe(true);

@@ -6,7 +6,7 @@ export type Task = (signal: AbortSignal) => Promise<unknown>;
  * Runs tasks side by side. The first failure aborts the rest, and is thrown only when all have ended, so
  * that nothing is still being started while the caller cleans up.
  */
-export async function together(tasks: readonly Task[], signal: AbortSignal): Promise<void> {
+export async function sideBySide(tasks: readonly Task[], signal: AbortSignal): Promise<void> {
   const failure = new AbortController();
   const shared = AbortSignal.any([signal, failure.signal]);
   setMaxListeners(0, shared);
