@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import { ENTRY } from "../src/support/entry.ts";
 
 export const CHECKOUT = join(import.meta.dirname, "../..");
@@ -45,7 +45,7 @@ export function scratchFolder(): string {
 
 /** A folder for a lab, which is taken down when the test ends. */
 export function labFolder(): string {
-  const dir = join(scratchFolder(), "lab");
+  const dir = mkdtempSync(join(inject("scratch"), "lab-"));
   onTestFinished(() => void execFileSync(process.execPath, [...SKERRY.slice(1), "down", "--dir", dir]));
   return dir;
 }

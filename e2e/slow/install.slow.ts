@@ -1,6 +1,6 @@
 /** These take the last commit, as a user would get it, and not the working tree. */
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { CHECKOUT, labFolder, launch, processesNaming, run, scratchFolder } from "./command.ts";
@@ -58,14 +58,27 @@ test("`npm run skerry` works in a fresh clone, twice at once, and from the calle
   expect(existsSync(join(clone, "dist/skerry.js"))).toBe(true);
 });
 
+test("`npm test` alone installs and runs in a fresh clone", async () => {
+  const output = await run(["npm", "test", "--", "--filter=@skerry/scheduler"], {
+    cwd: await freshClone(),
+    env: { NO_COLOR: "1" },
+  });
+  expect(output).toMatch(/Tests +\d+ passed/);
+});
+
 test("the tarball installs elsewhere, and its lab fetches its own servers", async () => {
   const [clone, packed] = [await freshClone(), scratchFolder()];
   await run(["npm", "pack", "--pack-destination", packed], { cwd: clone });
   const [tarball = ""] = readdirSync(packed);
 
-  expect(await installAndStart(join(packed, tarball), { SKERRY_CACHE: scratchFolder() })).toContain(
-    "The lab is up",
-  );
+  const output = await installAndStart(join(packed, tarball), { SKERRY_CACHE: scratchFolder() });
+
+  expect(output).toContain("The lab is up");
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  for (const server of ["etcd", "nats-server"]) {
+    const isOnPath = folders.some((folder) => existsSync(join(folder, server)));
+    expect(output.includes(`Installing ${server} from`), server).toBe(!isOnPath);
+  }
 });
 
 test("a git URL installs elsewhere, and its lab starts", async () => {

@@ -1,12 +1,12 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+
 import { join } from "node:path";
 import { isAlive, labProcesses, readLab } from "@skerry/lab";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, inject, test } from "vitest";
 import { skerry } from "../src/support/run.ts";
 import { Site } from "../src/support/site.ts";
 
-const scratch = mkdtempSync(join(tmpdir(), "skerry-test-"));
+const scratch = inject("scratch");
 const dir = join(scratch, "my lab");
 
 const succeeds = (text: string) =>
@@ -18,10 +18,7 @@ function kubectl(context: string, ...args: string[]) {
   return new Site({ kubeconfig, context }, program).kubectl(args);
 }
 
-afterAll(async () => {
-  await skerry("down", "--dir", dir);
-  rmSync(scratch, { recursive: true });
-}, 60_000);
+afterAll(() => skerry("down", "--dir", dir));
 
 describe("bad input starts nothing", { timeout: 30_000 }, () => {
   test.each([
@@ -44,7 +41,7 @@ describe("bad input starts nothing", { timeout: 30_000 }, () => {
 
   test("so is a lab of another format", async () => {
     const folder = join(scratch, "newer");
-    mkdirSync(join(folder, ".locks"), { recursive: true });
+    mkdirSync(join(folder, ".skerry-locks"), { recursive: true });
     writeFileSync(join(folder, "state.json"), '{"format":99}');
 
     expect(await skerry("up", "--dir", folder)).toEqual(fails("has format 99"));

@@ -1,9 +1,10 @@
-import { expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { useFleet } from "../src/support/fleet.ts";
 import { configMap, deployment, namespace, policy } from "../src/support/manifests.ts";
-import { ok } from "../src/support/run.ts";
+import { ok, skerry } from "../src/support/run.ts";
 
 const fleet = await useFleet({ split: true });
+afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 const { hub, members } = fleet;
 const web = deployment("outages", "web", 6);
 const READY = "member-1=2:Ready member-2=2:Ready member-3=2:Ready";
@@ -13,7 +14,7 @@ test("without the hub, drift is still repaired, and its return changes nothing",
   const settings = configMap("outages", "settings", { value: "ours" });
   await hub.put(namespace("outages"), policy("outages", { mode: "Divide" }), web, settings);
   await fleet.until(web, READY);
-  await fleet.roundTrip();
+  await fleet.settle();
 
   await fleet.stop("hub", "--kill");
   await members[0].delete(settings);
@@ -21,7 +22,7 @@ test("without the hub, drift is still repaired, and its return changes nothing",
 
   const writes = fleet.recordWrites();
   await fleet.start("hub");
-  await fleet.roundTrip();
+  await fleet.settle();
   expect(writes()).toEqual([]);
 });
 

@@ -1,12 +1,13 @@
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { clusters, conditionOf, HUB, placements, clusterPlacements, propagationPolicies } from "@skerry/api";
-import { expect, test } from "vitest";
+import { clusters, conditionOf, HUB, placements, propagationPolicies } from "@skerry/api";
+import { afterAll, expect, test } from "vitest";
 import { useFleet } from "../src/support/fleet.ts";
 import { configMap, namespace, policy, secret } from "../src/support/manifests.ts";
-import { ok } from "../src/support/run.ts";
+import { ok, skerry } from "../src/support/run.ts";
 
-const fleet = await useFleet({ split: true });
+const fleet = await useFleet({ split: true, name: "restored" });
+afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 const { hub, lab } = fleet;
 const EVERYWHERE = "member-1:Applied member-2:Applied member-3:Applied";
 const storage = join(lab.dir, "data", "hub");
@@ -65,9 +66,9 @@ test("an empty hub deletes nothing, and one refilled under new UIDs rewrites not
     await hub.get(namespace("shop")),
     await hub.get(settings()),
     await hub.get(password),
-    ...(await hub.list(propagationPolicies)),
-    ...(await hub.list(placements)),
-    ...(await hub.list(clusterPlacements)),
+    ...(await hub.list(propagationPolicies, "shop")),
+    ...(await hub.list(placements, "shop")),
+    await fleet.placementOf(namespace("shop")),
   ].map(({ metadata: { name, namespace: within, labels }, ...rest }) => ({
     ...rest,
     status: undefined,

@@ -31,7 +31,7 @@ const options = Options.parse(parseArgs({ options: flags }).values);
 
 const interrupt = new AbortController();
 setMaxListeners(0, interrupt.signal);
-for (const name of ["SIGINT", "SIGTERM"]) process.on(name, () => interrupt.abort());
+for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => interrupt.abort());
 setTimeout(() => interrupt.abort(new Error("the benchmark took too long")), LIMIT_MS).unref();
 
 const dir = mkdtempSync(join(tmpdir(), "skerry-bench-"));

@@ -3,7 +3,8 @@ import { startApiServer, startNats } from "@skerry/lab";
 import { afterAll, describe, expect, test } from "vitest";
 import { useFleet } from "../support/fleet.ts";
 import { varyKubeconfig } from "../support/kubeconfigs.ts";
-import { configMap, deployment, namespace, policy } from "../support/manifests.ts";
+import { configMap, deployment, namespace, policy, refusalOf } from "../support/manifests.ts";
+import { storedEvents } from "../support/nats.ts";
 import { runServices } from "../support/process.ts";
 import { startProxy } from "../support/proxy.ts";
 import { ok, refused, skerry } from "../support/run.ts";
@@ -94,6 +95,17 @@ describe("bad input names its cause", () => {
     }
   });
 
+  test("a join that the hub refuses half-way leaves no account in the member", async () => {
+    await hub.put(...refusalOf("secrets", "member-refused", "'no room'"));
+    await expect
+      .poll(async () => (await hub.kubectl("create secret generic member-refused --dry-run=server")).status)
+      .toBe(1);
+
+    expect(await refused(join("refused", spare))).toContain("no room");
+    expect(await spare.get(MEMBERSHIP)).toBeUndefined();
+    expect(await refused(spare.kubectl("get clusterrolebinding skerry:member"))).toContain("not found");
+  });
+
   test("a second hub cannot take a member", async () => {
     const output = await refused(skerry("join", "mine", ...joinFlags(members[0]), ...spare.flags));
     expect(output).toMatch(/belongs to another hub, \w+, where it is member-1/);
@@ -162,4 +174,19 @@ test("a member joins through a proxy, is served through it, and can be unjoined 
   expect(await ok(fleet.skerry("unjoin", "spare"))).toContain("could not be removed");
   await expect.poll(() => fleet.condition(settings, "Scheduled")).toMatchObject({ reason: "NoClusterFits" });
   expect(await spare.get(settings)).toBeDefined();
+
+  const story = async () =>
+    (await storedEvents(lab.eventsUrl))
+      .filter(({ subject }) => subject === "spare")
+      .map(({ source, type }) => `${source} ${type}`);
+  await expect
+    .poll(async () => new Set(await story()))
+    .toEqual(
+      new Set([
+        "/skerry/watcher dev.skerry.cluster.joined",
+        "/skerry/status dev.skerry.cluster.ready",
+        "/skerry/status dev.skerry.cluster.unreachable",
+        "/skerry/watcher dev.skerry.cluster.left",
+      ]),
+    );
 });

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { placements } from "@skerry/api";
+import { placements, travels } from "@skerry/api";
 import { valueAt } from "@skerry/kube";
 import { describe, expect, test } from "vitest";
 import type { Fleet } from "../support/fleet.ts";
@@ -17,6 +17,8 @@ const APPLICATIONS = [
 const KINDS = [
   { apiVersion: "apps/v1", kind: "Deployment" },
   { apiVersion: "v1", kind: "Service" },
+  { apiVersion: "v1", kind: "ServiceAccount" },
+  { apiVersion: "v1", kind: "ConfigMap" },
 ];
 
 /** The life of unchanged manifests under one policy, steered by kubectl alone. */
@@ -31,6 +33,7 @@ export function applicationStories(fleet: Fleet): void {
       const names = async (site: typeof hub) =>
         (await Promise.all(KINDS.map((kind) => site.list(kind, name))))
           .flat()
+          .filter(travels)
           .map((o) => `${o.kind}/${o.metadata.name}`);
       const images = async () => {
         const containers = await fleet.inMembers(web, "spec", "template", "spec", "containers");

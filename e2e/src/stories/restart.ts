@@ -19,13 +19,14 @@ export function restartStories(fleet: Fleet, name: string): void {
 
   test("killing every service changes nothing", async () => {
     await hub.put(namespace(name), policy(name, { mode: "Divide" }), web, password, doomed);
+    await expect.poll(() => fleet.inMembers(doomed)).toEqual([true, true, true]);
     await fleet.until(web, "member-1=2:Ready member-2=2:Ready member-3=2:Ready");
-    await fleet.roundTrip();
+    await fleet.settle();
     const writes = fleet.recordWrites();
 
     await kill();
     await start();
-    await fleet.roundTrip();
+    await fleet.settle();
 
     expect(writes()).toEqual([]);
   });
@@ -33,7 +34,7 @@ export function restartStories(fleet: Fleet, name: string): void {
   test("nor does wiping NATS under running services", async () => {
     const writes = fleet.recordWrites();
     await fleet.start("nats", "--wipe");
-    await fleet.roundTrip();
+    await fleet.settle();
 
     expect(writes().filter(isChange)).toEqual([]);
   });
@@ -46,7 +47,7 @@ export function restartStories(fleet: Fleet, name: string): void {
     await start();
 
     await expect.poll(() => fleet.inMembers(doomed)).toEqual([false, false, false]);
-    await fleet.roundTrip();
+    await fleet.settle();
     expect(writes().filter((write) => isChange(write) && !write.includes("doomed"))).toEqual([]);
 
     await hub.patch(web, { spec: { minReadySeconds: 1 } });

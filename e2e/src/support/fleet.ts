@@ -9,8 +9,8 @@ import { ok, skerry } from "./run.ts";
 import { Site } from "./site.ts";
 
 /** The shared lab: a hub and three members. Each story keeps to a namespace of its own. */
-export async function useFleet({ split = false } = {}): Promise<Fleet> {
-  const dir = join(inject("scratch"), "lab");
+export async function useFleet({ split = false, name = "lab" } = {}): Promise<Fleet> {
+  const dir = join(inject("scratch"), name);
   if (!labProcesses(dir).some(({ part }) => part === (split ? "sync" : "services"))) {
     await ok(skerry("down", "--dir", dir));
     await ok(skerry("up", "--detach", "--dir", dir, ...(split ? ["--split"] : [])));
@@ -63,11 +63,26 @@ export class Fleet {
     await expect.poll(async () => (await this.placementOf(manifest))?.status?.summary).toBe(summary);
   }
 
-  /** Sends an edit through every service and back. What was set off before it has had its chance by then. */
+  /** Sends an edit through every service and back.  */
   async roundTrip(): Promise<void> {
     const probe = configMap("round-trip", `probe-${Date.now()}`);
     await this.hub.put(namespace("round-trip"), policy("round-trip"), probe);
     await this.until(probe, this.lab.members.map((name) => `${name}:Applied`).join(" "));
+  }
+
+  /** Waits until the services have nothing left to do. An edit alone would overtake their replay. */
+  async settle(): Promise<void> {
+    const queued = async () => {
+      const pages = Object.values(this.lab.healthUrls).map(async (url) =>
+        (await fetch(`${url}/metrics`)).text(),
+      );
+      return (await Promise.all(pages)).join("").match(/^skerry_queue_depth.* [1-9]\d*$/gm);
+    };
+    // One pass for each service that hands work on: scheduler, dispatcher, sync.
+    for (let pass = 0; pass < 3; pass++) {
+      await this.roundTrip();
+      await expect.poll(queued).toBeNull();
+    }
   }
 
   /** Returns a function that lists Skerry's writes since, to the hub and the members, but for round trips. */

@@ -1,7 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { stopLab } from "@skerry/lab";
+import { labProcesses } from "@skerry/lab";
 import type { TestProject } from "vitest/node";
 
 declare module "vitest" {
@@ -10,12 +10,21 @@ declare module "vitest" {
   }
 }
 
-/** Provides the folder of the lab that the stories share. The first story that needs the lab starts it. */
+/** Provides the folder that holds the tests' labs. The first story that needs the shared one starts it. */
 export default function setup(project: TestProject) {
   const scratch = mkdtempSync(join(tmpdir(), "skerry-test-"));
   project.provide("scratch", scratch);
-  return async () => {
-    await stopLab(join(scratch, "lab"), AbortSignal.timeout(60_000));
-    rmSync(scratch, { recursive: true });
+
+  const clearUp = () => {
+    for (const name of readdirSync(scratch)) {
+      for (const { pid } of labProcesses(join(scratch, name))) process.kill(pid, "SIGKILL");
+    }
+    rmSync(scratch, { recursive: true, maxRetries: 5 });
+  };
+  // An interrupted run skips the teardown.
+  process.once("exit", clearUp);
+  return () => {
+    process.off("exit", clearUp);
+    clearUp();
   };
 }
