@@ -132,6 +132,16 @@ spec:
                   enum:
                     - Duplicate
                     - Divide
+                strategy:
+                  default: Spread
+                  description: "How Divide shares. Spread: by weight, or else by free room.
+                    Binpack: fills clusters in order. Compact: as few members as
+                    fit."
+                  type: string
+                  enum:
+                    - Spread
+                    - Binpack
+                    - Compact
                 clusters:
                   description: "The members that may be used. Absent: every member."
                   minItems: 1
@@ -147,7 +157,8 @@ spec:
                         description: The member's name.
                       weight:
                         description: "Its part of the replicas under Divide, beyond the minimums.
-                          Absent: 1."
+                          Absent: 1 if another entry has a weight. If none has,
+                          shares follow free room."
                         type: integer
                         minimum: 0
                         maximum: 1000000
@@ -218,12 +229,129 @@ spec:
                               size(self.values) > 0)
                             message: In and NotIn need values, and Exists and DoesNotExist take none
                             fieldPath: .values
+                tolerations:
+                  description: The members' taints that do not keep it away.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key:
+                        description: "The taint's key. Absent, with Exists: every key."
+                        type: string
+                        maxLength: 317
+                      operator:
+                        description: Equal, the default, compares the values too.
+                        type: string
+                        enum:
+                          - Equal
+                          - Exists
+                      value:
+                        description: The taint's value.
+                        type: string
+                        maxLength: 63
+                      effect:
+                        description: "The taint's effect. Absent: every effect."
+                        type: string
+                        enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                      tolerationSeconds:
+                        description: "How long a NoExecute taint is borne. Absent: for ever."
+                        type: integer
+                    x-kubernetes-validations:
+                      - rule: (has(self.key) && self.key != '') || (has(self.operator) && self.operator
+                          == 'Exists')
+                        message: must be Exists when there is no key
+                        fieldPath: .operator
+                maxClusters:
+                  description: "The most members to use: those in use, then the best."
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                spread:
+                  description: Failure domains to be present in.
+                  maxItems: 8
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      topologyKey:
+                        type: string
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                        description: A label of the members. One that lacks it is not used.
+                      minDomains:
+                        type: integer
+                        minimum: 1
+                        maximum: 2147483647
+                        description: How many of its values must each get a copy, or a replica.
+                    required:
+                      - topologyKey
+                      - minDomains
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - topologyKey
+                schedulerProfile:
+                  description: "The SchedulerProfile. Absent: the one named default, if there is
+                    one."
+                  type: string
+                  minLength: 1
+                  maxLength: 253
                 avoidDisruption:
                   default: true
                   description: Keeps running replicas where they are when a workload scales or a
                     member joins. An edit of the members or their weights still
                     moves them.
                   type: boolean
+                pinned:
+                  description: Once placed, an object keeps its members, whatever happens to them
+                    or to the policy. It still scales.
+                  type: boolean
+                applyPolicy:
+                  default: ApplyNow
+                  description: "ApplyLater: an edit of this policy reaches each placed object when
+                    that object next changes."
+                  type: string
+                  enum:
+                    - ApplyNow
+                    - ApplyLater
+                failover:
+                  description: "Moves workloads off a member that is away. Absent: off."
+                  type: object
+                  properties:
+                    after:
+                      default: 60s
+                      description: How long a member is not Ready before its replicas move.
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                    failbackAfter:
+                      description: "How long it must be fit again before they return. Absent: they
+                        stay."
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                autoMigration:
+                  description: "Moves divided replicas that stay unschedulable, or that a quota
+                    refuses, to members with room. Absent: off."
+                  type: object
+                  properties:
+                    after:
+                      default: 60s
+                      description: How long replicas are stuck before they move.
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                withClaims:
+                  default: Stay
+                  description: Move lets a workload with volume claims fail over, drain, migrate
+                    and rebalance. Its data stays behind.
+                  type: string
+                  enum:
+                    - Stay
+                    - Move
                 conflictResolution:
                   default: Abort
                   description: What to do when a member already has an object of that name. Abort
@@ -234,6 +362,11 @@ spec:
                     - Abort
                     - Adopt
               description: Which objects the policy binds, and where they go.
+              x-kubernetes-validations:
+                - rule: "!has(self.maxClusters) || !has(self.spread) || self.spread.all(s,
+                    s.minDomains <= self.maxClusters)"
+                  message: must not be below a minDomains in spread
+                  fieldPath: .maxClusters
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -373,6 +506,16 @@ spec:
                   enum:
                     - Duplicate
                     - Divide
+                strategy:
+                  default: Spread
+                  description: "How Divide shares. Spread: by weight, or else by free room.
+                    Binpack: fills clusters in order. Compact: as few members as
+                    fit."
+                  type: string
+                  enum:
+                    - Spread
+                    - Binpack
+                    - Compact
                 clusters:
                   description: "The members that may be used. Absent: every member."
                   minItems: 1
@@ -388,7 +531,8 @@ spec:
                         description: The member's name.
                       weight:
                         description: "Its part of the replicas under Divide, beyond the minimums.
-                          Absent: 1."
+                          Absent: 1 if another entry has a weight. If none has,
+                          shares follow free room."
                         type: integer
                         minimum: 0
                         maximum: 1000000
@@ -459,12 +603,129 @@ spec:
                               size(self.values) > 0)
                             message: In and NotIn need values, and Exists and DoesNotExist take none
                             fieldPath: .values
+                tolerations:
+                  description: The members' taints that do not keep it away.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key:
+                        description: "The taint's key. Absent, with Exists: every key."
+                        type: string
+                        maxLength: 317
+                      operator:
+                        description: Equal, the default, compares the values too.
+                        type: string
+                        enum:
+                          - Equal
+                          - Exists
+                      value:
+                        description: The taint's value.
+                        type: string
+                        maxLength: 63
+                      effect:
+                        description: "The taint's effect. Absent: every effect."
+                        type: string
+                        enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                      tolerationSeconds:
+                        description: "How long a NoExecute taint is borne. Absent: for ever."
+                        type: integer
+                    x-kubernetes-validations:
+                      - rule: (has(self.key) && self.key != '') || (has(self.operator) && self.operator
+                          == 'Exists')
+                        message: must be Exists when there is no key
+                        fieldPath: .operator
+                maxClusters:
+                  description: "The most members to use: those in use, then the best."
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                spread:
+                  description: Failure domains to be present in.
+                  maxItems: 8
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      topologyKey:
+                        type: string
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                        description: A label of the members. One that lacks it is not used.
+                      minDomains:
+                        type: integer
+                        minimum: 1
+                        maximum: 2147483647
+                        description: How many of its values must each get a copy, or a replica.
+                    required:
+                      - topologyKey
+                      - minDomains
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - topologyKey
+                schedulerProfile:
+                  description: "The SchedulerProfile. Absent: the one named default, if there is
+                    one."
+                  type: string
+                  minLength: 1
+                  maxLength: 253
                 avoidDisruption:
                   default: true
                   description: Keeps running replicas where they are when a workload scales or a
                     member joins. An edit of the members or their weights still
                     moves them.
                   type: boolean
+                pinned:
+                  description: Once placed, an object keeps its members, whatever happens to them
+                    or to the policy. It still scales.
+                  type: boolean
+                applyPolicy:
+                  default: ApplyNow
+                  description: "ApplyLater: an edit of this policy reaches each placed object when
+                    that object next changes."
+                  type: string
+                  enum:
+                    - ApplyNow
+                    - ApplyLater
+                failover:
+                  description: "Moves workloads off a member that is away. Absent: off."
+                  type: object
+                  properties:
+                    after:
+                      default: 60s
+                      description: How long a member is not Ready before its replicas move.
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                    failbackAfter:
+                      description: "How long it must be fit again before they return. Absent: they
+                        stay."
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                autoMigration:
+                  description: "Moves divided replicas that stay unschedulable, or that a quota
+                    refuses, to members with room. Absent: off."
+                  type: object
+                  properties:
+                    after:
+                      default: 60s
+                      description: How long replicas are stuck before they move.
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                withClaims:
+                  default: Stay
+                  description: Move lets a workload with volume claims fail over, drain, migrate
+                    and rebalance. Its data stays behind.
+                  type: string
+                  enum:
+                    - Stay
+                    - Move
                 conflictResolution:
                   default: Abort
                   description: What to do when a member already has an object of that name. Abort
@@ -475,6 +736,147 @@ spec:
                     - Abort
                     - Adopt
               description: Which objects the policy binds, and where they go.
+              x-kubernetes-validations:
+                - rule: "!has(self.maxClusters) || !has(self.spread) || self.spread.all(s,
+                    s.minDomains <= self.maxClusters)"
+                  message: must not be below a minDomains in spread
+                  fieldPath: .maxClusters
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: schedulerprofiles.skerry.dev
+spec:
+  group: skerry.dev
+  scope: Cluster
+  names:
+    kind: SchedulerProfile
+    plural: schedulerprofiles
+    singular: schedulerprofile
+    categories:
+      - skerry
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Webhooks
+          type: string
+          jsonPath: .spec.webhooks[*].name
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Chooses and weights the scheduler's plug-ins. The one named default
+            serves policies that name none.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                plugins:
+                  description: Changes to the defaults, which are all but MostAllocated, each of
+                    weight 1.
+                  maxItems: 16
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        enum:
+                          - ServedApis
+                          - TaintToleration
+                          - ResourceFit
+                          - LeastAllocated
+                          - MostAllocated
+                          - BalancedAllocation
+                        description: The built-in plug-in.
+                      enabled:
+                        default: true
+                        description: Whether it runs.
+                        type: boolean
+                      weight:
+                        default: 1
+                        description: What its scores are multiplied by.
+                        type: integer
+                        minimum: 0
+                        maximum: 100
+                    required:
+                      - name
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                webhooks:
+                  description: HTTP plug-ins that speak KubeAdmiral's v1alpha1 protocol. One that
+                    fails postpones the decision.
+                  maxItems: 8
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                        description: What messages call it.
+                      urlPrefix:
+                        type: string
+                        maxLength: 2048
+                        pattern: ^https?:\/\/[^\s]+$
+                        description: Where it listens. The scheduler's --allow-urls must cover each of
+                          its URLs.
+                      filterPath:
+                        description: Asked, for each member, whether it may be used.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      scorePath:
+                        description: Asked, for each member, how good it is.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      selectPath:
+                        description: Asked, once, which of the scored members to use.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      weight:
+                        default: 1
+                        description: What its scores are multiplied by.
+                        type: integer
+                        minimum: 0
+                        maximum: 100
+                      httpTimeout:
+                        default: 5s
+                        description: How long each call may take, up to 30s.
+                        type: string
+                        maxLength: 32
+                        pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                      caData:
+                        description: "The authorities that its certificate is checked against: PEM, in
+                          base64. Absent: the system's."
+                        type: string
+                        maxLength: 65536
+                    required:
+                      - name
+                      - urlPrefix
+                    x-kubernetes-validations:
+                      - rule: has(self.filterPath) || has(self.scorePath) || has(self.selectPath)
+                        message: needs a filterPath, a scorePath or a selectPath
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+              description: The plug-ins.
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -573,6 +975,16 @@ spec:
                           enum:
                             - Duplicate
                             - Divide
+                        strategy:
+                          default: Spread
+                          description: "How Divide shares. Spread: by weight, or else by free room.
+                            Binpack: fills clusters in order. Compact: as few
+                            members as fit."
+                          type: string
+                          enum:
+                            - Spread
+                            - Binpack
+                            - Compact
                         clusters:
                           description: "The members that may be used. Absent: every member."
                           minItems: 1
@@ -588,7 +1000,8 @@ spec:
                                 description: The member's name.
                               weight:
                                 description: "Its part of the replicas under Divide, beyond the minimums.
-                                  Absent: 1."
+                                  Absent: 1 if another entry has a weight. If
+                                  none has, shares follow free room."
                                 type: integer
                                 minimum: 0
                                 maximum: 1000000
@@ -659,12 +1072,129 @@ spec:
                                       size(self.values) > 0)
                                     message: In and NotIn need values, and Exists and DoesNotExist take none
                                     fieldPath: .values
+                        tolerations:
+                          description: The members' taints that do not keep it away.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                description: "The taint's key. Absent, with Exists: every key."
+                                type: string
+                                maxLength: 317
+                              operator:
+                                description: Equal, the default, compares the values too.
+                                type: string
+                                enum:
+                                  - Equal
+                                  - Exists
+                              value:
+                                description: The taint's value.
+                                type: string
+                                maxLength: 63
+                              effect:
+                                description: "The taint's effect. Absent: every effect."
+                                type: string
+                                enum:
+                                  - NoSchedule
+                                  - PreferNoSchedule
+                                  - NoExecute
+                              tolerationSeconds:
+                                description: "How long a NoExecute taint is borne. Absent: for ever."
+                                type: integer
+                            x-kubernetes-validations:
+                              - rule: (has(self.key) && self.key != '') || (has(self.operator) && self.operator
+                                  == 'Exists')
+                                message: must be Exists when there is no key
+                                fieldPath: .operator
+                        maxClusters:
+                          description: "The most members to use: those in use, then the best."
+                          type: integer
+                          minimum: 1
+                          maximum: 2147483647
+                        spread:
+                          description: Failure domains to be present in.
+                          maxItems: 8
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              topologyKey:
+                                type: string
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                description: A label of the members. One that lacks it is not used.
+                              minDomains:
+                                type: integer
+                                minimum: 1
+                                maximum: 2147483647
+                                description: How many of its values must each get a copy, or a replica.
+                            required:
+                              - topologyKey
+                              - minDomains
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                            - topologyKey
+                        schedulerProfile:
+                          description: "The SchedulerProfile. Absent: the one named default, if there is
+                            one."
+                          type: string
+                          minLength: 1
+                          maxLength: 253
                         avoidDisruption:
                           default: true
                           description: Keeps running replicas where they are when a workload scales or a
                             member joins. An edit of the members or their
                             weights still moves them.
                           type: boolean
+                        pinned:
+                          description: Once placed, an object keeps its members, whatever happens to them
+                            or to the policy. It still scales.
+                          type: boolean
+                        applyPolicy:
+                          default: ApplyNow
+                          description: "ApplyLater: an edit of this policy reaches each placed object when
+                            that object next changes."
+                          type: string
+                          enum:
+                            - ApplyNow
+                            - ApplyLater
+                        failover:
+                          description: "Moves workloads off a member that is away. Absent: off."
+                          type: object
+                          properties:
+                            after:
+                              default: 60s
+                              description: How long a member is not Ready before its replicas move.
+                              type: string
+                              maxLength: 32
+                              pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                            failbackAfter:
+                              description: "How long it must be fit again before they return. Absent: they
+                                stay."
+                              type: string
+                              maxLength: 32
+                              pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                        autoMigration:
+                          description: "Moves divided replicas that stay unschedulable, or that a quota
+                            refuses, to members with room. Absent: off."
+                          type: object
+                          properties:
+                            after:
+                              default: 60s
+                              description: How long replicas are stuck before they move.
+                              type: string
+                              maxLength: 32
+                              pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                        withClaims:
+                          default: Stay
+                          description: Move lets a workload with volume claims fail over, drain, migrate
+                            and rebalance. Its data stays behind.
+                          type: string
+                          enum:
+                            - Stay
+                            - Move
                         conflictResolution:
                           default: Abort
                           description: What to do when a member already has an object of that name. Abort
@@ -964,6 +1494,16 @@ spec:
                           enum:
                             - Duplicate
                             - Divide
+                        strategy:
+                          default: Spread
+                          description: "How Divide shares. Spread: by weight, or else by free room.
+                            Binpack: fills clusters in order. Compact: as few
+                            members as fit."
+                          type: string
+                          enum:
+                            - Spread
+                            - Binpack
+                            - Compact
                         clusters:
                           description: "The members that may be used. Absent: every member."
                           minItems: 1
@@ -979,7 +1519,8 @@ spec:
                                 description: The member's name.
                               weight:
                                 description: "Its part of the replicas under Divide, beyond the minimums.
-                                  Absent: 1."
+                                  Absent: 1 if another entry has a weight. If
+                                  none has, shares follow free room."
                                 type: integer
                                 minimum: 0
                                 maximum: 1000000
@@ -1050,12 +1591,129 @@ spec:
                                       size(self.values) > 0)
                                     message: In and NotIn need values, and Exists and DoesNotExist take none
                                     fieldPath: .values
+                        tolerations:
+                          description: The members' taints that do not keep it away.
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                description: "The taint's key. Absent, with Exists: every key."
+                                type: string
+                                maxLength: 317
+                              operator:
+                                description: Equal, the default, compares the values too.
+                                type: string
+                                enum:
+                                  - Equal
+                                  - Exists
+                              value:
+                                description: The taint's value.
+                                type: string
+                                maxLength: 63
+                              effect:
+                                description: "The taint's effect. Absent: every effect."
+                                type: string
+                                enum:
+                                  - NoSchedule
+                                  - PreferNoSchedule
+                                  - NoExecute
+                              tolerationSeconds:
+                                description: "How long a NoExecute taint is borne. Absent: for ever."
+                                type: integer
+                            x-kubernetes-validations:
+                              - rule: (has(self.key) && self.key != '') || (has(self.operator) && self.operator
+                                  == 'Exists')
+                                message: must be Exists when there is no key
+                                fieldPath: .operator
+                        maxClusters:
+                          description: "The most members to use: those in use, then the best."
+                          type: integer
+                          minimum: 1
+                          maximum: 2147483647
+                        spread:
+                          description: Failure domains to be present in.
+                          maxItems: 8
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              topologyKey:
+                                type: string
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                description: A label of the members. One that lacks it is not used.
+                              minDomains:
+                                type: integer
+                                minimum: 1
+                                maximum: 2147483647
+                                description: How many of its values must each get a copy, or a replica.
+                            required:
+                              - topologyKey
+                              - minDomains
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                            - topologyKey
+                        schedulerProfile:
+                          description: "The SchedulerProfile. Absent: the one named default, if there is
+                            one."
+                          type: string
+                          minLength: 1
+                          maxLength: 253
                         avoidDisruption:
                           default: true
                           description: Keeps running replicas where they are when a workload scales or a
                             member joins. An edit of the members or their
                             weights still moves them.
                           type: boolean
+                        pinned:
+                          description: Once placed, an object keeps its members, whatever happens to them
+                            or to the policy. It still scales.
+                          type: boolean
+                        applyPolicy:
+                          default: ApplyNow
+                          description: "ApplyLater: an edit of this policy reaches each placed object when
+                            that object next changes."
+                          type: string
+                          enum:
+                            - ApplyNow
+                            - ApplyLater
+                        failover:
+                          description: "Moves workloads off a member that is away. Absent: off."
+                          type: object
+                          properties:
+                            after:
+                              default: 60s
+                              description: How long a member is not Ready before its replicas move.
+                              type: string
+                              maxLength: 32
+                              pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                            failbackAfter:
+                              description: "How long it must be fit again before they return. Absent: they
+                                stay."
+                              type: string
+                              maxLength: 32
+                              pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                        autoMigration:
+                          description: "Moves divided replicas that stay unschedulable, or that a quota
+                            refuses, to members with room. Absent: off."
+                          type: object
+                          properties:
+                            after:
+                              default: 60s
+                              description: How long replicas are stuck before they move.
+                              type: string
+                              maxLength: 32
+                              pattern: ^([0-9]{1,6}(\.[0-9]+)?(ms|s|m|h))+$
+                        withClaims:
+                          default: Stay
+                          description: Move lets a workload with volume claims fail over, drain, migrate
+                            and rebalance. Its data stays behind.
+                          type: string
+                          enum:
+                            - Stay
+                            - Move
                         conflictResolution:
                           default: Abort
                           description: What to do when a member already has an object of that name. Abort
@@ -1288,6 +1946,15 @@ spec:
         - name: Version
           type: string
           jsonPath: .status.kubernetesVersion
+        - name: Free CPU
+          type: string
+          jsonPath: .status.resources.available.cpu
+        - name: Free Memory
+          type: string
+          jsonPath: .status.resources.available.memory
+        - name: Drained
+          type: boolean
+          jsonPath: .spec.drained
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -1323,7 +1990,39 @@ spec:
                   description: The public key that Secrets are sealed to on their way to the
                     member, in PEM.
                   type: string
-              description: How to reach the member. `skerry join` writes it.
+                taints:
+                  description: Keep away the objects whose policy does not tolerate them.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key:
+                        type: string
+                        minLength: 1
+                        maxLength: 317
+                        description: What tolerations name it by.
+                      value:
+                        description: A value that tolerations may ask for.
+                        type: string
+                        maxLength: 63
+                      effect:
+                        type: string
+                        enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                        description: "NoSchedule: nothing new arrives. PreferNoSchedule: others are
+                          chosen first. NoExecute: workloads leave too."
+                    required:
+                      - key
+                      - effect
+                drained:
+                  description: Workloads leave the member, and none arrives. `skerry drain` and
+                    `undrain` write it.
+                  type: boolean
+              description: How to reach the member, which `skerry join` writes, and what may
+                run there.
             status:
               type: object
               properties:
@@ -1368,7 +2067,114 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
-              description: The member's health.
+                resources:
+                  type: object
+                  properties:
+                    allocatable:
+                      description: What the nodes can hold.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    available:
+                      description: What their pods have not asked for.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    nodes:
+                      description: The same by node, with like nodes merged in a large member.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          count:
+                            type: integer
+                            minimum: 1
+                            description: How many nodes it stands for.
+                          name:
+                            description: The node's name, if it stands for one.
+                            type: string
+                          labels:
+                            description: The labels that they share.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          taints:
+                            description: The taints that they share.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 317
+                                  description: What tolerations name it by.
+                                value:
+                                  description: A value that tolerations may ask for.
+                                  type: string
+                                  maxLength: 63
+                                effect:
+                                  type: string
+                                  enum:
+                                    - NoSchedule
+                                    - PreferNoSchedule
+                                    - NoExecute
+                                  description: "NoSchedule: nothing new arrives. PreferNoSchedule: others are
+                                    chosen first. NoExecute: workloads leave
+                                    too."
+                              required:
+                                - key
+                                - effect
+                          allocatable:
+                            description: What each can hold.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          available:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: What is free on each, on average.
+                        required:
+                          - count
+                          - available
+                    quotas:
+                      description: Up to 200 namespaces that have a quota.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                            description: The namespace.
+                          available:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: What its quotas without scopes have left for pods.
+                        required:
+                          - namespace
+                          - available
+                  description: The room on the nodes that are Ready and not cordoned. It follows
+                    them every 10 s.
+                apis:
+                  description: What the member serves.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        type: string
+                        description: A group and version.
+                      kinds:
+                        type: array
+                        items:
+                          type: string
+                        description: Its kinds.
+                    required:
+                      - apiVersion
+                      - kinds
+              description: The member's health and room.
           x-kubernetes-validations:
             - rule: size(self.metadata.name) <= 63 && !self.metadata.name.contains('.')
               message: a member's name has at most 63 characters and no dot

@@ -4,7 +4,7 @@ import { API_VERSION } from "./names.ts";
 
 export interface Column {
   readonly name: string;
-  readonly type: "string" | "integer" | "date";
+  readonly type: "string" | "integer" | "boolean" | "date";
   readonly jsonPath: string;
   /** 1 shows it only with `-o wide`. */
   readonly priority?: 1;

@@ -4,11 +4,13 @@ import { hubs } from "./kinds/hub.ts";
 import { pendingRemovals } from "./kinds/pending-removal.ts";
 import { clusterPlacements, placements } from "./kinds/placement.ts";
 import { clusterPropagationPolicies, propagationPolicies } from "./kinds/propagation-policy.ts";
+import { schedulerProfiles } from "./kinds/scheduler-profile.ts";
 
 /** Every kind that `skerry init` installs. */
 export const definitions: readonly Definition[] = [
   propagationPolicies,
   clusterPropagationPolicies,
+  schedulerProfiles,
   placements,
   clusterPlacements,
   clusters,

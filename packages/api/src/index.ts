@@ -2,7 +2,8 @@ export { type Condition, conditionOf, dateFindings, type Finding, timestampOf } 
 export { crdOf } from "./crd.ts";
 export type { Definition } from "./definition.ts";
 export { definitions } from "./definitions.ts";
-export { Cluster, clusterRef, clusters, isAway } from "./kinds/cluster.ts";
+export { millisecondsOf } from "./duration.ts";
+export { Cluster, clusterRef, clusters, isAway, type Resources } from "./kinds/cluster.ts";
 export { HUB, Hub, hubs, recordedRestore } from "./kinds/hub.ts";
 export { PendingRemoval, pendingRemovals } from "./kinds/pending-removal.ts";
 export {
@@ -29,6 +30,15 @@ export {
   propagationPolicies,
   type ResourceSelector,
 } from "./kinds/propagation-policy.ts";
+export {
+  DEFAULT_PROFILE,
+  type PluginName,
+  type ProfileSpec,
+  SchedulerProfile,
+  schedulerProfiles,
+  type Webhook,
+} from "./kinds/scheduler-profile.ts";
+export { describeTaint, Taint, tolerates } from "./kinds/taint.ts";
 export { HUB_LABEL, MARK_ANNOTATIONS, Marks, marksOf, UNMARK, withMarks } from "./marks.ts";
 export {
   API_VERSION,

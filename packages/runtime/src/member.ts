@@ -56,7 +56,14 @@ export function pushTask(
     }
   };
   return {
-    version: digestOf([uid, hubId, epoch, cluster.spec, context.view.record(keyOf(secret))?.secretDigest]),
+    version: digestOf([
+      uid,
+      hubId,
+      epoch,
+      secret.name,
+      cluster.spec.sealingKey,
+      context.view.record(keyOf(secret))?.secretDigest,
+    ]),
     run: (signal) => keepRunning(attempt, log, signal),
   };
 }

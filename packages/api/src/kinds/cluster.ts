@@ -3,6 +3,7 @@ import * as z from "zod";
 import { conditionOf, Conditions } from "../condition.ts";
 import { conditionColumn, define, objectWith } from "../definition.ts";
 import { SYSTEM_NAMESPACE } from "../names.ts";
+import { Taint } from "./taint.ts";
 
 const Spec = z
   .object({
@@ -15,8 +16,49 @@ const Spec = z
       .string()
       .optional()
       .describe("The public key that Secrets are sealed to on their way to the member, in PEM."),
+    taints: z
+      .array(Taint)
+      .max(64)
+      .optional()
+      .describe("Keep away the objects whose policy does not tolerate them."),
+    drained: z
+      .boolean()
+      .optional()
+      .describe("Workloads leave the member, and none arrives. `skerry drain` and `undrain` write it."),
   })
-  .describe("How to reach the member. `skerry join` writes it.");
+  .describe("How to reach the member, which `skerry join` writes, and what may run there.");
+
+const Quantities = z.record(z.string(), z.string());
+
+const NodeGroup = z.object({
+  count: z.int().min(1).describe("How many nodes it stands for."),
+  name: z.string().optional().describe("The node's name, if it stands for one."),
+  labels: z.record(z.string(), z.string()).optional().describe("The labels that they share."),
+  taints: z.array(Taint).optional().describe("The taints that they share."),
+  allocatable: Quantities.optional().describe("What each can hold."),
+  available: Quantities.describe("What is free on each, on average."),
+});
+
+const Resources = z
+  .object({
+    allocatable: Quantities.optional().describe("What the nodes can hold."),
+    available: Quantities.optional().describe("What their pods have not asked for."),
+    nodes: z
+      .array(NodeGroup)
+      .optional()
+      .describe("The same by node, with like nodes merged in a large member."),
+    quotas: z
+      .array(
+        z.object({
+          namespace: z.string().describe("The namespace."),
+          available: Quantities.describe("What its quotas without scopes have left for pods."),
+        }),
+      )
+      .optional()
+      .describe("Up to 200 namespaces that have a quota."),
+  })
+  .describe("The room on the nodes that are Ready and not cordoned. It follows them every 10 s.");
+export type Resources = z.infer<typeof Resources>;
 
 const Status = z
   .object({
@@ -24,8 +66,18 @@ const Status = z
     conditions: Conditions.optional().describe(
       "Ready: the member answers, and is still the one that joined.",
     ),
+    resources: Resources.optional(),
+    apis: z
+      .array(
+        z.object({
+          apiVersion: z.string().describe("A group and version."),
+          kinds: z.array(z.string()).describe("Its kinds."),
+        }),
+      )
+      .optional()
+      .describe("What the member serves."),
   })
-  .describe("The member's health.");
+  .describe("The member's health and room.");
 
 export const Cluster = objectWith(Spec, Status);
 export type Cluster = z.infer<typeof Cluster>;
@@ -41,6 +93,9 @@ export const clusters = define({
     conditionColumn("Ready", "Ready", "status"),
     conditionColumn("Reason", "Ready", "reason"),
     { name: "Version", type: "string", jsonPath: ".status.kubernetesVersion" },
+    { name: "Free CPU", type: "string", jsonPath: ".status.resources.available.cpu" },
+    { name: "Free Memory", type: "string", jsonPath: ".status.resources.available.memory" },
+    { name: "Drained", type: "boolean", jsonPath: ".spec.drained" },
     { ...conditionColumn("Message", "Ready", "message"), priority: 1 },
   ],
   rule: {

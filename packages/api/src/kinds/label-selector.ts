@@ -2,7 +2,7 @@ import * as z from "zod";
 import { rules } from "../definition.ts";
 
 const NAME = "[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?";
-const Key = z
+export const LabelKey = z
   .string()
   .max(317)
   .regex(new RegExp(`^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?${NAME}$`));
@@ -13,7 +13,7 @@ const Value = z
 
 const Requirement = z
   .object({
-    key: Key.describe("The label to look at."),
+    key: LabelKey.describe("The label to look at."),
     operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]).describe("How to judge it."),
     values: z.array(Value).max(256).optional().describe("The values, for In and NotIn."),
   })

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { type Column, define, keyedBy, objectWith, rules } from "../definition.ts";
+import { Duration } from "../duration.ts";
 import { ClusterName, POLICY_LABEL } from "../names.ts";
-import { LabelSelector } from "./label-selector.ts";
+import { LabelKey, LabelSelector } from "./label-selector.ts";
+import { Toleration } from "./taint.ts";
 
 const Replicas = z.int32().min(0);
 
@@ -36,7 +38,9 @@ const ClusterEntry = z
       .min(0)
       .max(1_000_000)
       .optional()
-      .describe("Its part of the replicas under Divide, beyond the minimums. Absent: 1."),
+      .describe(
+        "Its part of the replicas under Divide, beyond the minimums. Absent: 1 if another entry has a weight. If none has, shares follow free room.",
+      ),
     minReplicas: Replicas.optional().describe("Replicas that it gets under Divide before any are shared."),
     maxReplicas: Replicas.optional().describe("The most replicas that it gets under Divide."),
   })
@@ -56,6 +60,12 @@ export const PolicyRules = z.object({
     .describe(
       "Duplicate sends the whole object to each member. Divide shares its replicas out, and duplicates what has none.",
     ),
+  strategy: z
+    .enum(["Spread", "Binpack", "Compact"])
+    .default("Spread")
+    .describe(
+      "How Divide shares. Spread: by weight, or else by free room. Binpack: fills clusters in order. Compact: as few members as fit.",
+    ),
   clusters: z
     .array(ClusterEntry)
     .min(1)
@@ -64,11 +74,65 @@ export const PolicyRules = z.object({
     .optional()
     .describe("The members that may be used. Absent: every member."),
   clusterSelector: LabelSelector.optional().describe("Labels that a member must have as well."),
+  tolerations: z
+    .array(Toleration)
+    .max(64)
+    .optional()
+    .describe("The members' taints that do not keep it away."),
+  maxClusters: z.int32().min(1).optional().describe("The most members to use: those in use, then the best."),
+  spread: z
+    .array(
+      z.object({
+        topologyKey: LabelKey.describe("A label of the members. One that lacks it is not used."),
+        minDomains: z.int32().min(1).describe("How many of its values must each get a copy, or a replica."),
+      }),
+    )
+    .max(8)
+    .meta(keyedBy("topologyKey"))
+    .optional()
+    .describe("Failure domains to be present in."),
+  schedulerProfile: z
+    .string()
+    .min(1)
+    .max(253)
+    .optional()
+    .describe("The SchedulerProfile. Absent: the one named default, if there is one."),
   avoidDisruption: z
     .boolean()
     .default(true)
     .describe(
       "Keeps running replicas where they are when a workload scales or a member joins. An edit of the members or their weights still moves them.",
+    ),
+  pinned: z
+    .boolean()
+    .optional()
+    .describe(
+      "Once placed, an object keeps its members, whatever happens to them or to the policy. It still scales.",
+    ),
+  applyPolicy: z
+    .enum(["ApplyNow", "ApplyLater"])
+    .default("ApplyNow")
+    .describe("ApplyLater: an edit of this policy reaches each placed object when that object next changes."),
+  failover: z
+    .object({
+      after: Duration.default("60s").describe("How long a member is not Ready before its replicas move."),
+      failbackAfter: Duration.optional().describe(
+        "How long it must be fit again before they return. Absent: they stay.",
+      ),
+    })
+    .optional()
+    .describe("Moves workloads off a member that is away. Absent: off."),
+  autoMigration: z
+    .object({ after: Duration.default("60s").describe("How long replicas are stuck before they move.") })
+    .optional()
+    .describe(
+      "Moves divided replicas that stay unschedulable, or that a quota refuses, to members with room. Absent: off.",
+    ),
+  withClaims: z
+    .enum(["Stay", "Move"])
+    .default("Stay")
+    .describe(
+      "Move lets a workload with volume claims fail over, drain, migrate and rebalance. Its data stays behind.",
     ),
   conflictResolution: z
     .enum(["Abort", "Adopt"])
@@ -97,7 +161,14 @@ function specWith<Selector extends z.ZodType>(selector: Selector) {
         ),
       ...PolicyRules.shape,
     })
-    .describe("Which objects the policy binds, and where they go.");
+    .describe("Which objects the policy binds, and where they go.")
+    .meta(
+      rules({
+        rule: "!has(self.maxClusters) || !has(self.spread) || self.spread.all(s, s.minDomains <= self.maxClusters)",
+        message: "must not be below a minDomains in spread",
+        fieldPath: ".maxClusters",
+      }),
+    );
 }
 
 /** A policy of either scope. */
