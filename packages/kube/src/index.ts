@@ -1,8 +1,18 @@
 export { type Access, type Endpoint, tokenAccess } from "./access.ts";
+export {
+  addAmounts,
+  amountIn,
+  type Amounts,
+  amountsOf,
+  filterAmounts,
+  maxAmounts,
+  quantitiesOf,
+  withoutZeros,
+} from "./amounts.ts";
 export { ApiError, hasCode, isConflict, KindNotServed } from "./api-error.ts";
 export { type Collection, Kube } from "./client.ts";
 export type { Resource } from "./discovery.ts";
-export { digestOf, isRecord, parseJson, sameJson, stringifyJson, valueAt, without } from "./json.ts";
+export { digestOf, isRecord, listAt, parseJson, sameJson, stringifyJson, valueAt, without } from "./json.ts";
 export { type Context, type KubeconfigChoice, loadKubeconfig } from "./kubeconfig.ts";
 export { matchesLabels } from "./label-selector.ts";
 export {
@@ -20,6 +30,8 @@ export {
   splitKey,
 } from "./object.ts";
 export { backoff, pause, poll } from "./pause.ts";
+export { podLimits, podRequests } from "./pod-resources.ts";
+export { parseQuantity } from "./quantity.ts";
 export { Unreachable } from "./transport.ts";
 export { messageOf, UserError } from "./user-error.ts";
 export { watch, type WatchEvent } from "./watch.ts";

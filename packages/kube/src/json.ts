@@ -48,6 +48,12 @@ export function valueAt(document: unknown, ...path: readonly string[]): unknown 
   return value;
 }
 
+/** The list at a path of keys, which is empty where there is none. */
+export function listAt(document: unknown, ...path: readonly string[]): readonly unknown[] {
+  const value = valueAt(document, ...path);
+  return Array.isArray(value) ? value : [];
+}
+
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
