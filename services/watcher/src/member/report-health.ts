@@ -5,6 +5,13 @@ import { type MemberContext, readMembership, together } from "@skerry/runtime";
 const PROBE_TIMEOUT_MS = 5000;
 /** One failed probe is a hiccup. */
 const FAILURES_TO_REPORT = 3;
+/** These have taken their time already, so fewer are enough and no pause comes between them. */
+const TIMEOUTS_TO_REPORT = 2;
+const NO_ANSWER: Health = {
+  ready: false,
+  reason: "Unreachable",
+  message: `no answer in ${PROBE_TIMEOUT_MS / 1000} s`,
+};
 /** How often a Ready member is asked again who it is and what it runs. */
 const FULL_PROBE_EVERY = 15;
 
@@ -12,23 +19,21 @@ export async function reportHealth(member: MemberContext, signal: AbortSignal): 
   const writer = await member.bus.writer(health, () => true, signal);
   let last: Health | undefined;
   let failures = 0;
+  let timeouts = 0;
 
   for (let beat = 0; ; beat++) {
     const known = failures === 0 && beat % FULL_PROBE_EVERY !== 0 ? last : undefined;
     const found = await probe(member, known, signal);
     failures = found.ready ? 0 : failures + 1;
-    if (found.ready || failures >= FAILURES_TO_REPORT) last = found;
+    timeouts = found === NO_ANSWER ? timeouts + 1 : 0;
+    if (found.ready || failures >= FAILURES_TO_REPORT || timeouts >= TIMEOUTS_TO_REPORT) last = found;
     if (last) await writer.put(HEALTH, last);
-    await pause(HEALTH_PERIOD_MS, signal);
+    if (timeouts === 0) await pause(HEALTH_PERIOD_MS, signal);
   }
 }
 
 async function probe(member: MemberContext, known: Health | undefined, signal: AbortSignal): Promise<Health> {
-  let found: Health = {
-    ready: false,
-    reason: "Unreachable",
-    message: `no answer in ${PROBE_TIMEOUT_MS / 1000} s`,
-  };
+  let found = NO_ANSWER;
   const ask = async (scope: AbortSignal) => {
     const { transport } = await member.connect();
     await transport.request({ path: "/readyz" }, scope);
