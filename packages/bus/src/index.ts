@@ -26,5 +26,13 @@ export {
   observedKey,
 } from "./topics/observed.ts";
 export { type Outcome, outcomes } from "./topics/outcome.ts";
-export { type NodeRoom, type QuotaRoom, room, roomKeys, type RoomRecord, type Tally } from "./topics/room.ts";
+export {
+  type NodeRoom,
+  QuotaRoom,
+  room,
+  roomKeys,
+  type RoomRecord,
+  type ServedApi,
+  type Tally,
+} from "./topics/room.ts";
 export type { Writer } from "./writer.ts";

@@ -55,7 +55,7 @@ export class Discovery {
   /** Only hits are remembered, so a CRD is found as soon as it is served. */
   async resolve({ apiVersion, kind }: Kind, signal: AbortSignal): Promise<Resource> {
     const find = (resources: readonly Resource[] | undefined) => resources?.find((r) => r.kind === kind);
-    const resource = find(this.#known.get(apiVersion)) ?? find(await this.#ask(apiVersion, signal));
+    const resource = find(this.#known.get(apiVersion)) ?? find(await this.resourcesIn(apiVersion, signal));
     if (!resource) throw new KindNotServed({ apiVersion, kind });
     return resource;
   }
@@ -73,7 +73,9 @@ export class Discovery {
       [core, ...groups].map(async ({ name, versions, preferredVersion }) => {
         const bestFirst = new Set([preferredVersion, ...versions].map((v) => v.groupVersion));
         try {
-          return (await Promise.all([...bestFirst].map((version) => this.#ask(version, signal)))).flat();
+          return (
+            await Promise.all([...bestFirst].map((version) => this.resourcesIn(version, signal)))
+          ).flat();
         } catch (error) {
           signal.throwIfAborted();
           failed.push({ group: name, error });
@@ -88,7 +90,8 @@ export class Discovery {
     return { resources: [...best.values()], failed };
   }
 
-  #ask(apiVersion: string, signal: AbortSignal): Promise<readonly Resource[]> {
+  /** Always asks the server. */
+  resourcesIn(apiVersion: string, signal: AbortSignal): Promise<readonly Resource[]> {
     return this.#asking.join(apiVersion, () => this.#fetch(apiVersion, this.#transport.closed), signal);
   }
 

@@ -19,6 +19,8 @@ export interface Call {
   readonly body?: unknown;
   readonly contentType?: string;
   readonly accept?: string;
+  /** An ETag. If it is still current, the call fails with 304. */
+  readonly ifNoneMatch?: string | undefined;
   /** How long the server may say nothing. */
   readonly silenceMs?: number;
 }
@@ -95,6 +97,7 @@ export class Transport {
           ...credential.headers,
           "user-agent": "skerry",
           accept: call.accept ?? "application/json",
+          "if-none-match": call.ifNoneMatch,
           "content-type": call.contentType ?? "application/json",
         },
         body: call.body === undefined ? null : stringifyJson(call.body),

@@ -42,11 +42,12 @@ export async function* watch(
   kube: Kube,
   collection: Collection,
   signal: AbortSignal,
+  pageSize?: number,
 ): AsyncGenerator<WatchEvent, void> {
   let failures = 0;
   while (!signal.aborted) {
     try {
-      let resourceVersion = yield* list(kube, collection, signal);
+      let resourceVersion = yield* list(kube, collection, signal, pageSize);
       for (;;) {
         const began = performance.now();
         resourceVersion = yield* follow(kube, collection, resourceVersion, signal);
@@ -63,9 +64,9 @@ export async function* watch(
   }
 }
 
-async function* list(kube: Kube, collection: Collection, signal: AbortSignal) {
+async function* list(kube: Kube, collection: Collection, signal: AbortSignal, pageSize?: number) {
   let resourceVersion: string | undefined;
-  for await (const page of kube.pages(collection, signal)) {
+  for await (const page of kube.pages(collection, signal, pageSize)) {
     if (resourceVersion === undefined) yield { type: "listing" } as const;
     resourceVersion = page.resourceVersion;
     for (const object of page.objects) yield { type: "present", object } as const;

@@ -17,7 +17,7 @@ const NodeRoom = z.object({
 });
 export type NodeRoom = z.infer<typeof NodeRoom>;
 
-const QuotaRoom = z.object({
+export const QuotaRoom = z.object({
   type: z.literal("quota"),
   namespace: z.string(),
   /** Hard less used, of what pods consume, by the names `pods`, `requests.<resource>` and `limits.<resource>`. */
@@ -43,10 +43,13 @@ const Tally = z.object({
 });
 export type Tally = z.infer<typeof Tally>;
 
+const ServedApi = z.object({ apiVersion: z.string(), kinds: z.array(z.string()) });
+export type ServedApi = z.infer<typeof ServedApi>;
+
 /** A group that does not answer keeps its last entries, since an error is no evidence of absence. */
 const Apis = z.object({
   type: z.literal("apis"),
-  served: z.array(z.object({ apiVersion: z.string(), kinds: z.array(z.string()) })),
+  served: z.array(ServedApi),
 });
 
 /** Written once nodes, pods and quotas have all been listed. Later relists replace the records in place. */

@@ -19,16 +19,23 @@ import {
 } from "@skerry/runtime";
 import { objectRecordOf } from "../object-record.ts";
 import { publishKind } from "../publish-kind.ts";
+import { Copies } from "./copies.ts";
 import { reportHealth } from "./report-health.ts";
+import { watchRoom } from "./room/watch-room.ts";
 
-type ObservedWriter = Writer<Observed, string>;
+interface Observer {
+  readonly member: MemberContext;
+  readonly memberKey: string;
+  readonly writer: Writer<Observed, string>;
+  readonly copies: Copies;
+}
 
-/** Publishes one member's health, and the kinds that other services have asked for. */
+/** Publishes one member's health, its room, and the kinds that other services have asked for. */
 export function watchMember(member: MemberContext, signal: AbortSignal): Promise<void> {
   return together(
     signal,
     (scope) => reportHealth(member, scope),
-    (scope) => keepRunning((attempt) => watchInterests(member, attempt), member.log, scope),
+    (scope) => keepRunning((attempt) => observe(member, attempt), member.log, scope),
   );
 }
 
@@ -43,9 +50,19 @@ function memoOf(record: Observed): string {
   }
 }
 
-async function watchInterests(member: MemberContext, signal: AbortSignal): Promise<void> {
+async function observe(member: MemberContext, signal: AbortSignal): Promise<void> {
   const { privateKey } = await readMembership(member, signal);
   const writer = await member.bus.writer(observed, memoOf, signal);
+  const copies = new Copies(writer);
+  await together(
+    signal,
+    (scope) => watchInterests({ member, memberKey: privateKey, writer, copies }, scope),
+    (scope) => watchRoom(member, copies, scope),
+  );
+}
+
+async function watchInterests(observer: Observer, signal: AbortSignal): Promise<void> {
+  const { member, writer, copies } = observer;
   const asked = await member.bus.mirror(interests, signal);
   const tasks = new TaskSet();
 
@@ -54,7 +71,7 @@ async function watchInterests(member: MemberContext, signal: AbortSignal): Promi
     for (const key of [...asked.keys()].sort()) {
       const interest = asked.get(key);
       if (!interest) continue;
-      const run = (scope: AbortSignal) => watchKind(member, interest, writer, privateKey, scope);
+      const run = (scope: AbortSignal) => watchKind(observer, interest, scope);
       wanted.set(listingKeyOf(interest), { version: interest.apiVersion, run });
     }
     tasks.set(wanted);
@@ -62,6 +79,7 @@ async function watchInterests(member: MemberContext, signal: AbortSignal): Promi
     // What is no longer watched would go stale. A failure here ends the session by itself.
     const unwatched = writer.keys().filter((key) => !wanted.has(key.split("/", 2).join("/")));
     void Promise.allSettled(unwatched.map((key) => writer.delete(key)));
+    for (const key of unwatched) copies.note(key, "went");
   };
   asked.changes.listen(update, signal);
   update();
@@ -71,10 +89,8 @@ async function watchInterests(member: MemberContext, signal: AbortSignal): Promi
 const listingKeyOf = (interest: Interest) => observedKey(interest.scope, groupKindOf(interest));
 
 async function watchKind(
-  member: MemberContext,
+  { member, memberKey, writer, copies }: Observer,
   interest: Interest,
-  writer: ObservedWriter,
-  memberKey: string,
   signal: AbortSignal,
 ): Promise<void> {
   const { apiVersion, kind, scope } = interest;
@@ -97,6 +113,10 @@ async function watchKind(
       keyFor: (key) => observedKey(scope, key),
       recordOf: (object) => (scope === "copies" ? copyOf : objectRecordOf)(object, memberKey),
       isCurrent: (memo, record) => memo === memoOf(record),
+      async changed(key, before, record) {
+        if (!record) copies.note(key, "went");
+        else copies.note(key, before === undefined ? "came" : "changed");
+      },
       async listed() {
         reported = false;
         await writer.put(listing, { type: "listing", complete: true });

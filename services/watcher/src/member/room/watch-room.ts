@@ -1,0 +1,16 @@
+import { type MemberContext, together } from "@skerry/runtime";
+import type { Copies } from "../copies.ts";
+import { publishApis } from "./publish-apis.ts";
+import { publishCounts } from "./publish-counts.ts";
+import { RoomWriter } from "./room-writer.ts";
+
+/** Publishes one member's `room` topic. */
+export async function watchRoom(member: MemberContext, copies: Copies, signal: AbortSignal): Promise<void> {
+  const kube = await member.connect();
+  const counting = { kube, copies, writer: await RoomWriter.open(member.bus, signal), log: member.log };
+  await together(
+    signal,
+    (scope) => publishCounts(counting, scope),
+    (scope) => publishApis(counting, scope),
+  );
+}
