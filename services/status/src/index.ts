@@ -2,7 +2,7 @@ import { splitKey } from "@skerry/kube";
 import { Fleet, followSources, type Result, type Service, together } from "@skerry/runtime";
 import { openMember } from "./member-view.ts";
 import { Readiness } from "./readiness.ts";
-import { reportCluster } from "./report-cluster.ts";
+import { reportCluster, resourcesDueIn } from "./report-cluster.ts";
 import { ObjectReporter } from "./report-object.ts";
 
 export const status: Service = {
@@ -17,7 +17,7 @@ export const status: Service = {
         object: (key: string) => objects.add(key),
         kind: (kind: string) =>
           objects.replay([...view.sourceKeys()].filter((key) => splitKey(key).groupKind === kind)),
-        health: () => clusters.add(name),
+        cluster: () => clusters.add(name),
       };
       return openMember(bus, name, listeners, scope);
     });
@@ -36,13 +36,13 @@ export const status: Service = {
     const reconcileCluster = async (name: string, scope: AbortSignal): Promise<Result> => {
       const member = members.get(name);
       if (!member) return;
-      // Read first: if it runs out from here on, there is one more round to notice.
-      const ms = readiness.patienceLeft(member);
+      // Read first: if one runs out from here on, there is one more round to notice.
+      const waits = [readiness.patienceLeft(member), resourcesDueIn(member)].filter((ms) => ms > 0);
       const wasAway = away.delete(name);
       if (readiness.absence(name) !== undefined) away.add(name);
       if (away.has(name) !== wasAway) replayObjects();
       await reportCluster(context, readiness, name, member, scope);
-      return ms > 0 ? { kind: "wait", ms } : undefined;
+      return waits.length > 0 ? { kind: "wait", ms: Math.min(...waits) } : undefined;
     };
 
     return together(

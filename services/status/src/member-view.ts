@@ -13,8 +13,11 @@ import {
   observed,
   type Outcome,
   outcomes,
+  room,
   splitDesiredKey,
+  type Tally,
 } from "@skerry/bus";
+import { RoomView } from "./room-view.ts";
 
 /** All that the bus says about one object in one member. */
 export interface Facts {
@@ -22,6 +25,8 @@ export interface Facts {
   readonly outcome: Outcome | undefined;
   /** Undefined while the kind is not being watched. */
   readonly seen: { readonly copy: Copy | undefined } | undefined;
+  /** Its pods, if it is a workload that has any. */
+  readonly tally?: Tally | undefined;
 }
 
 export interface MemberView {
@@ -29,12 +34,15 @@ export interface MemberView {
   /** The last report that arrived while we listened. A stored one may be of any age. */
   heard: { readonly health: Health; readonly at: number } | undefined;
   readonly openedAt: number;
+  readonly room: RoomView;
+  resourcesWrittenAt: number;
 }
 
 export interface Listeners {
   object(key: string): void;
   kind(groupKind: string): void;
-  health(): void;
+  /** Its health, room or APIs. */
+  cluster(): void;
 }
 
 export async function openMember(
@@ -43,20 +51,24 @@ export async function openMember(
   on: Listeners,
   signal: AbortSignal,
 ): Promise<MemberView> {
-  const [orders, answers, copies, reports] = await Promise.all([
+  const [orders, answers, copies, reports, counts] = await Promise.all([
     bus.mirror(desired(name), signal),
     bus.mirror(outcomes(name), signal),
     bus.mirror(observed(name), signal),
     bus.mirror(health(name), signal),
+    bus.mirror(room(name), signal),
   ]);
   const member: MemberView = {
     factsOf: (key) => ({
       order: orders.get(desiredKey(DISPATCHER, key)),
       outcome: answers.get(key),
       seen: lookUpCopy(copies, key),
+      tally: member.room.tallyOf(key),
     }),
     heard: undefined,
     openedAt: performance.now(),
+    room: new RoomView(counts, { tally: (key) => on.object(key), room: () => on.cluster() }, signal),
+    resourcesWrittenAt: -Infinity,
   };
 
   orders.changes.listen((key) => on.object(splitDesiredKey(key).key), signal);
@@ -65,7 +77,7 @@ export async function openMember(
   reports.changes.listen(() => {
     const report = reports.get(HEALTH);
     member.heard = report && { health: report, at: performance.now() };
-    on.health();
+    on.cluster();
   }, signal);
   return member;
 }

@@ -4,7 +4,14 @@ import type { Context } from "@skerry/runtime";
 import type { MemberView } from "./member-view.ts";
 import type { Readiness } from "./readiness.ts";
 
-/** Writes one Cluster's status. */
+/** A busy member's room changes all the time. Nothing else in the status is held back. */
+const RESOURCES_SPACING_MS = 10_000;
+
+/** How long the member's resources must yet stay as they are recorded. */
+export const resourcesDueIn = ({ resourcesWrittenAt }: MemberView): number =>
+  resourcesWrittenAt + RESOURCES_SPACING_MS - performance.now();
+
+/** Writes one Cluster's status. What is not known stays as it is recorded. */
 export async function reportCluster(
   context: Context,
   readiness: Readiness,
@@ -12,37 +19,40 @@ export async function reportCluster(
   member: MemberView,
   signal: AbortSignal,
 ): Promise<void> {
-  const cluster = context.view.trusted && context.view.cluster(name);
-  if (!cluster) return;
-
+  const { hub, view } = context;
+  const cluster = view.trusted && view.cluster(name);
   const finding = readiness.judge(member) && readiness.of(name);
-  const health = member.heard?.health;
-  if (finding)
-    await write(context, cluster, finding, health?.ready ? health.kubernetesVersion : undefined, signal);
-}
+  if (!cluster || !finding) return;
 
-async function write(
-  { hub, view, emit }: Context,
-  cluster: Cluster,
-  finding: Finding,
-  kubernetesVersion: string | undefined,
-  signal: AbortSignal,
-): Promise<void> {
+  const recorded = cluster.status;
+  const health = member.heard?.health;
+  const resources = resourcesDueIn(member) > 0 ? undefined : member.room.resources();
   const status = {
-    kubernetesVersion: kubernetesVersion ?? cluster.status?.kubernetesVersion,
-    conditions: dateFindings([finding], cluster.status?.conditions, new Date()),
+    kubernetesVersion: health?.ready ? health.kubernetesVersion : recorded?.kubernetesVersion,
+    conditions: dateFindings([finding], recorded?.conditions, new Date()),
+    resources: resources ?? recorded?.resources,
+    apis: member.room.apis() ?? recorded?.apis,
   };
-  if (sameJson(status, cluster.status)) return;
+  if (sameJson(status, recorded)) return;
 
   const written = await hub.setStatus(cluster, status, signal);
+  if (!sameJson(status.resources, recorded?.resources)) member.resourcesWrittenAt = performance.now();
+  await announce(context, cluster, finding, written.metadata.resourceVersion);
+  await view.echo(written, cluster.metadata.resourceVersion, signal);
+}
+
+async function announce(
+  { emit }: Context,
+  cluster: Cluster,
+  finding: Finding,
+  occasion: string,
+): Promise<void> {
   const before = conditionOf(cluster.status?.conditions, "Ready")?.status;
   const data = { cluster: cluster.metadata.name };
-  const occasion = written.metadata.resourceVersion;
   if (finding.status === "True") {
     if (before !== "True") await emit({ name: "cluster.ready", data, occasion });
   } else if (before === "True" || before === undefined) {
     const { reason, message } = finding;
     await emit({ name: "cluster.unreachable", data: { ...data, reason, message }, occasion });
   }
-  await view.echo(written, cluster.metadata.resourceVersion, signal);
 }
