@@ -16,9 +16,12 @@ import { parseJson } from "./json.ts";
 import { KubeObject } from "./object.ts";
 import { backoff, pause } from "./pause.ts";
 
-/** Under the five minutes after which many load balancers drop a quiet connection. */
-const SERVER_TIMEOUT_S = 290;
-/** The server sends a bookmark each minute, so longer silence means a dead link. */
+/**
+ * The server ends each watch after this long, and the next resumes without a list. That is the only
+ * sign of life on a quiet collection, for which a server need send no bookmark.
+ */
+const SERVER_TIMEOUT_S = 60;
+/** Silence beyond the server's time-out means a dead link. */
 const SILENCE_MS = 90_000;
 const MAX_BACKOFF_MS = 3000;
 
