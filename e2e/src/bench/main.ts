@@ -1,47 +1,17 @@
 /** Measures Skerry and the floor in one run. docs/performance.md gives the method. */
-import { setMaxListeners } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { join } from "node:path";
-import { parseArgs } from "node:util";
+import { cpus } from "node:os";
 import { placements } from "@skerry/api";
 import { type Kind, Kube, loadKubeconfig, pause, valueAt } from "@skerry/kube";
-import { type LabDescription, labProcesses, startLab, stopLab, stopPart } from "@skerry/lab";
+import { type LabDescription, labProcesses, stopPart } from "@skerry/lab";
 import { together } from "@skerry/runtime";
-import * as z from "zod";
-import { ENTRY } from "../support/entry.ts";
 import { namespace, policy } from "../support/manifests.ts";
 import { Arrivals } from "./arrivals.ts";
+import { inBareLab, readCounts } from "./harness.ts";
 import { type Bench, type Figures, measure } from "./measure.ts";
 import { peakMibOf } from "./usage.ts";
 
-const LIMIT_MS = 30 * 60_000;
-const skerry = [process.execPath, ENTRY] as const;
-
-const count = z.coerce.number().int().min(1);
-const Options = z.object({
-  deployments: count.default(500),
-  members: count.default(3),
-  updates: count.default(50),
-});
-const flags = Object.fromEntries(
-  Object.keys(Options.shape).map((name) => [name, { type: "string" } as const]),
-);
-const options = Options.parse(parseArgs({ options: flags }).values);
-
-const interrupt = new AbortController();
-setMaxListeners(0, interrupt.signal);
-for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => interrupt.abort());
-setTimeout(() => interrupt.abort(new Error("the benchmark took too long")), LIMIT_MS).unref();
-
-const dir = mkdtempSync(join(tmpdir(), "skerry-bench-"));
-try {
-  const wishes = { dir, skerry, clusters: options.members, bare: true, report: console.error };
-  await run(await startLab(wishes, interrupt.signal), interrupt.signal);
-} finally {
-  await stopLab(dir, AbortSignal.timeout(60_000));
-  rmSync(dir, { recursive: true });
-}
+const options = readCounts({ deployments: 500, members: 3, updates: 50 });
+await inBareLab(options.members, run);
 
 async function run(lab: LabDescription, signal: AbortSignal): Promise<void> {
   const connect = (context: string) => new Kube(loadKubeconfig({ kubeconfig: lab.kubeconfig, context }));
@@ -51,11 +21,16 @@ async function run(lab: LabDescription, signal: AbortSignal): Promise<void> {
   await together(
     signal,
     (scope) => bench.arrivals.follow(scope),
-    (scope) => compare(bench, members, scope),
+    (scope) => compare(bench, members, lab.dir, scope),
   ).finally(() => Promise.all([hub, ...members].map((kube) => kube.close())));
 }
 
-async function compare(bench: Bench, members: readonly Kube[], signal: AbortSignal): Promise<void> {
+async function compare(
+  bench: Bench,
+  members: readonly Kube[],
+  dir: string,
+  signal: AbortSignal,
+): Promise<void> {
   const { hub } = bench;
   const pids = labProcesses(dir).flatMap(({ part, pid }) =>
     ["services", "nats"].includes(part) ? [pid] : [],

@@ -11,12 +11,12 @@ export function cpuSecondsOf(pids: readonly number[]): number {
 }
 
 /** The sum of each process's own peak of resident memory. */
-export function peakMibOf(pids: readonly number[]): number {
-  return total(
-    pids,
-    (pid) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024,
-  );
-}
+export const peakMibOf = (pids: readonly number[]): number => total(pids, (pid) => mibOf(pid, "VmHWM"));
+
+export const residentMibOf = (pid: number): number => mibOf(pid, "VmRSS");
+
+const mibOf = (pid: number, field: string) =>
+  Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
 
 const total = (pids: readonly number[], of: (pid: number) => number) =>
   pids.reduce((sum, pid) => sum + of(pid), 0);

@@ -7,7 +7,7 @@ const UNFINISHED = {
   fieldSelector: "status.phase!=Succeeded,status.phase!=Failed",
 };
 
-/** A page that outlives two collections of the young generation stays until a full one, and swells the heap. */
+/** Measured: larger pages swell the heap, and smaller ones only take longer. */
 const PAGE_SIZE = 50;
 
 /** For the whole process, whose memory and CPU it protects. */
