@@ -1,3 +1,5 @@
+import { unlessAborted } from "./unless-aborted.ts";
+
 /** Work that concurrent callers share. One who gives up stops waiting, and does not end it for the others. */
 export class SharedWork<Result> {
   readonly #running = new Map<string, Promise<Result>>();
@@ -6,11 +8,6 @@ export class SharedWork<Result> {
     signal.throwIfAborted();
     const work = this.#running.get(key) ?? start().finally(() => this.#running.delete(key));
     this.#running.set(key, work);
-
-    return new Promise((resolve, reject) => {
-      const giveUp = () => reject(signal.reason);
-      signal.addEventListener("abort", giveUp, { once: true });
-      void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
-    });
+    return unlessAborted(work, signal);
   }
 }

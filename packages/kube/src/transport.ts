@@ -5,6 +5,7 @@ import { ApiError } from "./api-error.ts";
 import { parseJson, stringifyJson } from "./json.ts";
 import { pause } from "./pause.ts";
 import { SharedWork } from "./shared-work.ts";
+import { unlessAborted } from "./unless-aborted.ts";
 import { messageOf } from "./user-error.ts";
 
 /** An API server gives up on a request after 60 s, and says so; silence beyond that is a dead link. */
@@ -89,7 +90,7 @@ export class Transport {
       if (value !== undefined) query.set(name, String(value));
     }
     try {
-      return await dispatcher.request({
+      const sent = dispatcher.request({
         origin: this.#server.origin,
         path: `${this.#server.pathname.replace(/\/$/, "")}${call.path}${query.size > 0 ? `?${query.toString()}` : ""}`,
         method: call.method ?? "GET",
@@ -105,6 +106,8 @@ export class Transport {
         bodyTimeout: call.silenceMs ?? SILENCE_MS,
         signal,
       });
+      // undici heeds the signal only once it has connected, and drops the request then.
+      return await unlessAborted(sent, signal);
     } catch (error) {
       throw this.#unreachable(error, signal);
     }
