@@ -910,6 +910,14 @@ spec:
         - name: Members
           type: string
           jsonPath: .status.summary
+        - name: Generation
+          type: integer
+          jsonPath: .spec.policy.generation
+          priority: 1
+        - name: Latest
+          type: integer
+          jsonPath: .spec.policy.latestGeneration
+          priority: 1
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Applied")].message
@@ -963,7 +971,10 @@ spec:
                       description: The policy's name.
                     generation:
                       type: integer
-                      description: The policy's generation.
+                      description: The generation that was applied.
+                    latestGeneration:
+                      description: The policy's own. It is later while an edit waits.
+                      type: integer
                     rules:
                       type: object
                       properties:
@@ -1214,6 +1225,16 @@ spec:
                   description: A hash of what the decision read in the object. Nothing is sent
                     while the object differs.
                   type: string
+                content:
+                  description: Under ApplyLater, a hash of the whole object, to the same end.
+                  type: string
+                needs:
+                  description: A hash of what its pods ask of a node.
+                  type: string
+                basis:
+                  description: A hash of the members and plug-ins, where a change of those is a
+                    reason to decide again.
+                  type: string
                 clusters:
                   type: array
                   items:
@@ -1225,7 +1246,13 @@ spec:
                         pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                         description: The member's name.
                       replicas:
-                        description: The replicas that it runs, for a kind that has any.
+                        description: The replicas that it runs, for a kind that has any; a divided Job's
+                          parallelism.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      completions:
+                        description: Its part of a divided Job's completions.
                         type: integer
                         minimum: 0
                         maximum: 2147483647
@@ -1235,16 +1262,214 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                   description: The members that hold a copy.
+                reason:
+                  description: "Why the shares last changed: Created, Scaled, ObjectChanged,
+                    PolicyChanged, FleetChanged, Rebalanced, Drained, Tainted,
+                    FailedOver, FailedBack or Migrated."
+                  type: string
+                move:
+                  description: A move under way. The old places are kept until the new ones are
+                    ready.
+                  type: object
+                  properties:
+                    target:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                            description: The member's name.
+                          replicas:
+                            description: The replicas that it runs, for a kind that has any; a divided Job's
+                              parallelism.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          completions:
+                            description: Its part of a divided Job's completions.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                        required:
+                          - name
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      description: What clusters will be.
+                    arriving:
+                      description: The members whose new replicas or copies are waited for.
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                  required:
+                    - target
                 unplaced:
-                  description: Replicas that the policy's bounds and weights leave no place for.
+                  description: Replicas that no member may take.
                   type: integer
                   minimum: -2147483648
                   maximum: 2147483647
+                beyondRoom:
+                  description: Replicas that were sent to a member that had no room for them.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                        description: The member's name.
+                      replicas:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        description: How many.
+                    required:
+                      - name
+                      - replicas
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                limits:
+                  description: What ran in a member when the rest were stuck. It gets no more
+                    until the object changes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                        description: The member's name.
+                      replicas:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        description: How many.
+                    required:
+                      - name
+                      - replicas
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                failback:
+                  description: What is to return after a fail-over.
+                  type: object
+                  properties:
+                    home:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                            description: The member's name.
+                          replicas:
+                            description: The replicas that it runs, for a kind that has any; a divided Job's
+                              parallelism.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          completions:
+                            description: Its part of a divided Job's completions.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                        required:
+                          - name
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      description: The shares before the first fail-over.
+                    displaced:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                            description: The member's name.
+                          fitSince:
+                            description: Since when it could take them back.
+                            type: string
+                            format: date-time
+                        required:
+                          - name
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      description: The members that are to get theirs back.
+                  required:
+                    - home
+                    - displaced
+                ordinals:
+                  description: Each member's block of a divided StatefulSet, kept for good.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                        description: The member's name.
+                      start:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        description: What is added to the StatefulSet's first ordinal.
+                      used:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        description: How many ordinals have had a pod, and so a claim. Growth returns to
+                          those first.
+                    required:
+                      - name
+                      - start
+                      - used
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                refused:
+                  description: The members that an HTTP plug-in turned down.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                        description: The member's name.
+                      plugin:
+                        type: string
+                        description: The plug-in's name.
+                    required:
+                      - name
+                      - plugin
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
                 warnings:
                   description: Parts of the policy that could not be honoured.
                   type: array
                   items:
                     type: string
+                held:
+                  description: An edit that would withdraw this and too many other workloads. It
+                    waits for `skerry approve`.
+                  type: string
                 frozen:
                   description: Why no decision can be made. The copies stay as they are meanwhile.
                   type: object
@@ -1300,7 +1525,13 @@ spec:
                         pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                         description: The member's name.
                       replicas:
-                        description: The replicas that it runs, for a kind that has any.
+                        description: The replicas that it runs, for a kind that has any; a divided Job's
+                          parallelism.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      completions:
+                        description: Its part of a divided Job's completions.
                         type: integer
                         minimum: 0
                         maximum: 2147483647
@@ -1358,7 +1589,8 @@ spec:
                     - name
                 conditions:
                   description: "Scheduled: a decision was made and places everything. Applied:
-                    every member holds what it should."
+                    every member holds what it should. Fits: false while
+                    replicas wait for room."
                   type: array
                   items:
                     type: object
@@ -1430,6 +1662,14 @@ spec:
         - name: Members
           type: string
           jsonPath: .status.summary
+        - name: Generation
+          type: integer
+          jsonPath: .spec.policy.generation
+          priority: 1
+        - name: Latest
+          type: integer
+          jsonPath: .spec.policy.latestGeneration
+          priority: 1
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Applied")].message
@@ -1482,7 +1722,10 @@ spec:
                       description: The policy's name.
                     generation:
                       type: integer
-                      description: The policy's generation.
+                      description: The generation that was applied.
+                    latestGeneration:
+                      description: The policy's own. It is later while an edit waits.
+                      type: integer
                     rules:
                       type: object
                       properties:
@@ -1733,6 +1976,16 @@ spec:
                   description: A hash of what the decision read in the object. Nothing is sent
                     while the object differs.
                   type: string
+                content:
+                  description: Under ApplyLater, a hash of the whole object, to the same end.
+                  type: string
+                needs:
+                  description: A hash of what its pods ask of a node.
+                  type: string
+                basis:
+                  description: A hash of the members and plug-ins, where a change of those is a
+                    reason to decide again.
+                  type: string
                 clusters:
                   type: array
                   items:
@@ -1744,7 +1997,13 @@ spec:
                         pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                         description: The member's name.
                       replicas:
-                        description: The replicas that it runs, for a kind that has any.
+                        description: The replicas that it runs, for a kind that has any; a divided Job's
+                          parallelism.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      completions:
+                        description: Its part of a divided Job's completions.
                         type: integer
                         minimum: 0
                         maximum: 2147483647
@@ -1754,16 +2013,214 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                   description: The members that hold a copy.
+                reason:
+                  description: "Why the shares last changed: Created, Scaled, ObjectChanged,
+                    PolicyChanged, FleetChanged, Rebalanced, Drained, Tainted,
+                    FailedOver, FailedBack or Migrated."
+                  type: string
+                move:
+                  description: A move under way. The old places are kept until the new ones are
+                    ready.
+                  type: object
+                  properties:
+                    target:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                            description: The member's name.
+                          replicas:
+                            description: The replicas that it runs, for a kind that has any; a divided Job's
+                              parallelism.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          completions:
+                            description: Its part of a divided Job's completions.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                        required:
+                          - name
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      description: What clusters will be.
+                    arriving:
+                      description: The members whose new replicas or copies are waited for.
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                  required:
+                    - target
                 unplaced:
-                  description: Replicas that the policy's bounds and weights leave no place for.
+                  description: Replicas that no member may take.
                   type: integer
                   minimum: -2147483648
                   maximum: 2147483647
+                beyondRoom:
+                  description: Replicas that were sent to a member that had no room for them.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                        description: The member's name.
+                      replicas:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        description: How many.
+                    required:
+                      - name
+                      - replicas
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                limits:
+                  description: What ran in a member when the rest were stuck. It gets no more
+                    until the object changes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                        description: The member's name.
+                      replicas:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        description: How many.
+                    required:
+                      - name
+                      - replicas
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                failback:
+                  description: What is to return after a fail-over.
+                  type: object
+                  properties:
+                    home:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                            description: The member's name.
+                          replicas:
+                            description: The replicas that it runs, for a kind that has any; a divided Job's
+                              parallelism.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                          completions:
+                            description: Its part of a divided Job's completions.
+                            type: integer
+                            minimum: 0
+                            maximum: 2147483647
+                        required:
+                          - name
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      description: The shares before the first fail-over.
+                    displaced:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                            description: The member's name.
+                          fitSince:
+                            description: Since when it could take them back.
+                            type: string
+                            format: date-time
+                        required:
+                          - name
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                      description: The members that are to get theirs back.
+                  required:
+                    - home
+                    - displaced
+                ordinals:
+                  description: Each member's block of a divided StatefulSet, kept for good.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                        description: The member's name.
+                      start:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        description: What is added to the StatefulSet's first ordinal.
+                      used:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        description: How many ordinals have had a pod, and so a claim. Growth returns to
+                          those first.
+                    required:
+                      - name
+                      - start
+                      - used
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                refused:
+                  description: The members that an HTTP plug-in turned down.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                        description: The member's name.
+                      plugin:
+                        type: string
+                        description: The plug-in's name.
+                    required:
+                      - name
+                      - plugin
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
                 warnings:
                   description: Parts of the policy that could not be honoured.
                   type: array
                   items:
                     type: string
+                held:
+                  description: An edit that would withdraw this and too many other workloads. It
+                    waits for `skerry approve`.
+                  type: string
                 frozen:
                   description: Why no decision can be made. The copies stay as they are meanwhile.
                   type: object
@@ -1819,7 +2276,13 @@ spec:
                         pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                         description: The member's name.
                       replicas:
-                        description: The replicas that it runs, for a kind that has any.
+                        description: The replicas that it runs, for a kind that has any; a divided Job's
+                          parallelism.
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                      completions:
+                        description: Its part of a divided Job's completions.
                         type: integer
                         minimum: 0
                         maximum: 2147483647
@@ -1877,7 +2340,8 @@ spec:
                     - name
                 conditions:
                   description: "Scheduled: a decision was made and places everything. Applied:
-                    every member holds what it should."
+                    every member holds what it should. Fits: false while
+                    replicas wait for room."
                   type: array
                   items:
                     type: object

@@ -1,12 +1,14 @@
 export { type Condition, conditionOf, dateFindings, type Finding, timestampOf } from "./condition.ts";
-export { crdOf } from "./crd.ts";
+export { crdOf, schemaOf } from "./crd.ts";
 export type { Definition } from "./definition.ts";
 export { definitions } from "./definitions.ts";
-export { millisecondsOf } from "./duration.ts";
+export { Duration, millisecondsOf } from "./duration.ts";
+export { contentHashOf, editionOf, podNeedsOf, schedulingInputsOf } from "./edition.ts";
 export { Cluster, clusterRef, clusters, isAway, type Resources } from "./kinds/cluster.ts";
 export { HUB, Hub, hubs, recordedRestore } from "./kinds/hub.ts";
 export { PendingRemoval, pendingRemovals } from "./kinds/pending-removal.ts";
 export {
+  APPROVAL,
   clusterPlacements,
   type CopyStatus,
   isDecidedFor,
@@ -16,13 +18,18 @@ export {
   PLACEMENT_FINALIZER,
   placementRefFor,
   placements,
-  type PlacementSpec,
   type PlacementStatus,
+  REBALANCE_REQUEST,
+  sourceRefOf,
+} from "./kinds/placement.ts";
+export {
+  type AppliedPolicy,
+  type PlacementSpec,
   type RemovalAction,
   Share,
-  sourceRefOf,
+  targetOf,
   type Withdrawal,
-} from "./kinds/placement.ts";
+} from "./kinds/placement-spec.ts";
 export {
   clusterPropagationPolicies,
   Policy,
@@ -45,6 +52,7 @@ export {
   ClusterName,
   GROUP,
   hashedName,
+  isLegalName,
   LAST_APPLIED,
   POLICY_LABEL,
   SERVICES,
@@ -59,18 +67,16 @@ export {
   secretData,
   systemSecret,
 } from "./system-secrets.ts";
-export {
-  editionOf,
-  hasOrdinals,
-  isCrd,
-  holdsData,
-  isDeployment,
-  isNamespace,
-  isSecret,
-  namespaceKey,
-  namespaceRef,
-  replicasOf,
-  schedulingInputsOf,
-} from "./traits.ts";
+export { isCrd, holdsData, isNamespace, isSecret, namespaceKey, namespaceRef } from "./traits.ts";
 export { isBuiltIn, isMadeByWorkloadController, kindTravels, travels } from "./travel.ts";
 export { compareRevisions, compareVersions, epochOf, Version, versionOf } from "./version.ts";
+export {
+  hasOrdinals,
+  isDeployment,
+  isJob,
+  isWorkload,
+  podSpecOf,
+  podSpecPathOf,
+  replicasOf,
+  usesClaims,
+} from "./workloads.ts";

@@ -15,15 +15,28 @@ export const eventSchemas = {
   "hub.restored": z
     .object({ hub: z.string(), message: z.string() })
     .describe("The hub has gone back in time, and is read-only until `skerry approve`."),
+  "hub.doubting": z
+    .object({ hub: z.string(), away: z.array(z.string()) })
+    .describe("More than half of the members are away, so nothing fails over."),
+  "hub.confident": z
+    .object({ hub: z.string() })
+    .describe("The doubt has ended, and the fail-over timers start afresh."),
   "cluster.joined": OfCluster.describe("A member has joined."),
   "cluster.left": OfCluster.describe("A member was unjoined."),
   "cluster.ready": OfCluster.describe("A member answers, for the first time or again."),
   "cluster.unreachable": OfCluster.extend(cause).describe("A member is no longer Ready."),
   "placement.changed": OfObject.extend({
     policy: z.string().optional(),
+    reason: z.string().optional(),
     clusters: z.array(Share),
     previous: z.array(Share),
   }).describe("An object's members or their shares have changed."),
+  "placement.held": OfObject.extend({ edit: z.string() }).describe(
+    "A withdrawal waits for `skerry approve`.",
+  ),
+  "placement.overcommitted": OfObject.extend({ clusters: z.array(Share) }).describe(
+    "Replicas were sent to members that have no room for them.",
+  ),
   "placement.frozen": OfObject.extend(cause).describe("No decision can be made, and the copies stay."),
   "placement.removed": OfObject.extend({ reason: z.string(), owed: z.array(z.string()) }).describe(
     "A Placement has ended. `owed` lists the absent members whose copies are dealt with on their return.",

@@ -15,6 +15,7 @@ export type { Resource } from "./discovery.ts";
 export { digestOf, isRecord, listAt, parseJson, sameJson, stringifyJson, valueAt, without } from "./json.ts";
 export { type Context, type KubeconfigChoice, loadKubeconfig } from "./kubeconfig.ts";
 export { matchesLabels } from "./label-selector.ts";
+export { memoized } from "./memoized.ts";
 export {
   describe,
   groupKindOf,

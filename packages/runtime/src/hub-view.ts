@@ -10,6 +10,8 @@ import {
   placements,
   Policy,
   propagationPolicies,
+  SchedulerProfile,
+  schedulerProfiles,
   sourceRefOf,
   SYSTEM_NAMESPACE,
 } from "@skerry/api";
@@ -21,7 +23,7 @@ import {
   SNAPSHOT,
   type Snapshot,
 } from "@skerry/bus";
-import { groupKindOf, keyOf, type KubeObject, refOf, splitKey, valueAt } from "@skerry/kube";
+import { groupKindOf, keyOf, type KubeObject, refOf, sameJson, splitKey, valueAt } from "@skerry/kube";
 import { Groups } from "./groups.ts";
 
 /** Past this the watcher is probably down, and preconditions are protection enough. */
@@ -31,9 +33,9 @@ const ECHO_TIMEOUT_MS = 10_000;
 export class HubView {
   /** A source, its Placement, or a removal that is owed for it has changed. */
   readonly sourceChanges = new Changes<[key: string]>();
-  /** The namespace is empty for a cluster-scoped policy. */
+  /** The namespace is empty for a cluster-scoped policy, and for a profile. */
   readonly policyChanges = new Changes<[namespace: string]>();
-  /** A member, its credential, or the state of the snapshot has changed, which may affect anything. */
+  /** A member, its credential, or the state of the snapshot has changed, which may affect anything. Not so its room. */
   readonly fleetChanges = new Changes<[]>();
 
   readonly #mirror: Mirror<HubRecord>;
@@ -42,8 +44,10 @@ export class HubView {
   readonly #removals = new Groups(PendingRemoval, ({ spec }) => keyOf(spec.resource));
   readonly #policies = new Groups(Policy, ({ metadata }) => metadata.namespace ?? "");
   readonly #clusters = new Groups(Cluster, ({ metadata }) => metadata.name);
+  readonly #profiles = new Groups(SchedulerProfile, () => "");
   readonly #echoes = new Map<string, () => void>();
   #fleet: readonly Cluster[] = [];
+  #byName = new Map<string, Cluster>();
   #snapshot: Snapshot | undefined;
 
   constructor(mirror: Mirror<HubRecord>, signal: AbortSignal) {
@@ -91,9 +95,15 @@ export class HubView {
     return [...(namespace ? this.#policies.get(namespace) : []), ...this.#policies.get("")];
   }
 
-  /** A policy that applies here and does not parse, as one of a later release might not. */
+  profiles(): readonly SchedulerProfile[] {
+    return this.#profiles.get("");
+  }
+
+  /** A policy or profile that applies here and does not parse, as one of a later release might not. */
   unreadablePolicyFor(namespace: string | undefined): string | undefined {
-    return [...this.#policies.unreadable].find((key) => ["", namespace].includes(splitKey(key).namespace));
+    return [...this.#policies.unreadable, ...this.#profiles.unreadable].find((key) =>
+      ["", namespace].includes(splitKey(key).namespace),
+    );
   }
 
   /** Undefined for an object of an aggregated API, whose revisions are not the hub's. */
@@ -110,7 +120,7 @@ export class HubView {
   }
 
   cluster(name: string): Cluster | undefined {
-    return this.#clusters.get(name)[0];
+    return this.#byName.get(name);
   }
 
   /**
@@ -141,7 +151,7 @@ export class HubView {
       return this.fleetChanges.tell();
     }
     const object = this.object(key);
-    const { groupKind, namespace } = splitKey(key);
+    const { groupKind, namespace, name } = splitKey(key);
     this.#echoes.get(key)?.();
 
     switch (groupKind) {
@@ -154,10 +164,16 @@ export class HubView {
       case groupKindOf(clusterPropagationPolicies):
         this.#policies.set(key, object);
         return this.policyChanges.tell(namespace);
-      case groupKindOf(clusters):
+      case groupKindOf(schedulerProfiles):
+        this.#profiles.set(key, object);
+        return this.policyChanges.tell("");
+      case groupKindOf(clusters): {
+        const before = standingOf(this.cluster(name));
         this.#clusters.set(key, object);
         this.#fleet = [...this.#clusters.names()].sort().flatMap((name) => this.#clusters.get(name));
-        return this.fleetChanges.tell();
+        this.#byName = new Map(this.#fleet.map((cluster) => [cluster.metadata.name, cluster]));
+        return sameJson(before, standingOf(this.cluster(name))) ? undefined : this.fleetChanges.tell();
+      }
     }
     if (namespace === SYSTEM_NAMESPACE) return this.fleetChanges.tell();
     if (groupKind === groupKindOf(hubs)) return;
@@ -174,4 +190,11 @@ export class HubView {
     this.#snapshot = record;
     this.fleetChanges.tell();
   }
+}
+
+/** All but the figures of its room, which change all the time. */
+function standingOf(cluster: Cluster | undefined) {
+  if (!cluster) return undefined;
+  const { metadata, spec, status } = cluster;
+  return [metadata.uid, metadata.labels, spec, { ...status, resources: status?.resources !== undefined }];
 }

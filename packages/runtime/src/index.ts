@@ -1,3 +1,4 @@
+export { isAllowed } from "./allow-list.ts";
 export { Fleet, forEachMember } from "./fleet.ts";
 export { followSources } from "./follow-sources.ts";
 export { readHub, recordApproval, recordRestore } from "./hub-identity.ts";
@@ -5,7 +6,7 @@ export type { HubView } from "./hub-view.ts";
 export { type MemberContext, pushTask, readMembership } from "./member.ts";
 export { runServices } from "./run.ts";
 export type { Context, Service } from "./service.ts";
-export { readSettings } from "./settings.ts";
+export { MAX_WITHDRAWALS, readAllowList, readSettings } from "./settings.ts";
 export { type NamedTask, TaskSet } from "./task-set.ts";
 export { allOf, keepRunning, together, untilAborted } from "./tasks.ts";
 export type { Result, WorkQueue } from "./work-queue.ts";

@@ -92,7 +92,7 @@ async function runSession(self: Process, services: readonly Service[], signal: A
       return runWhileLeased(
         self,
         service,
-        { hub, view, bus, log, queue, emit: bus.emitter(service.name) },
+        { hub, view, bus, settings, log, queue, emit: bus.emitter(service.name) },
         scope,
       );
     });

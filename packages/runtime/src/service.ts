@@ -2,6 +2,7 @@ import type { Bus, Emit } from "@skerry/bus";
 import type { Kube } from "@skerry/kube";
 import type { Logger } from "pino";
 import type { HubView } from "./hub-view.ts";
+import type { Settings } from "./settings.ts";
 import type { WorkQueue } from "./work-queue.ts";
 
 /** What any code of a service gets, on the hub's side or a member's. */
@@ -16,6 +17,7 @@ export interface Context extends Facilities {
   readonly hub: Kube;
   readonly view: HubView;
   readonly bus: Bus;
+  readonly settings: Settings;
 }
 
 export interface Service {

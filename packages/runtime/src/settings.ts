@@ -17,6 +17,9 @@ const Address = z.string().transform((text, context) => {
   return { host: bracketed ?? (plain || "0.0.0.0"), port: Number(port) };
 });
 
+/** How many workloads one edit may withdraw without approval, unless the setting says otherwise. */
+export const MAX_WITHDRAWALS = 100;
+
 const Settings = z.object({
   kubeconfig: z.string().optional(),
   context: z.string().optional(),
@@ -26,16 +29,43 @@ const Settings = z.object({
   logLevel: z
     .enum(["debug", "info", "warn", "error"], "it must be debug, info, warn or error")
     .default("info"),
+  allowUrls: z
+    .string()
+    .transform((text) =>
+      text
+        .split(",")
+        .map((url) => url.trim())
+        .filter(Boolean),
+    )
+    .pipe(z.array(z.url({ protocol: /^https?$/, error: "it must be http(s) URLs, with commas between" })))
+    .prefault(""),
+  maxWithdrawals: z
+    .string()
+    .regex(/^\d{1,9}$/, "it must be a whole number")
+    .transform(Number)
+    .default(MAX_WITHDRAWALS),
 });
 export type Settings = z.infer<typeof Settings>;
 
+type Flags = Readonly<Record<string, unknown>>;
+
 /** Each setting is a flag and an environment variable. The flag wins. */
-export function readSettings(flags: Readonly<Record<string, unknown>>, env: NodeJS.ProcessEnv): Settings {
-  const given = Object.keys(Settings.shape).map((name) => [
+export const readSettings = (flags: Flags, env: NodeJS.ProcessEnv): Settings => read(Settings, flags, env);
+
+/** The one setting that commands share with the services. */
+export const readAllowList = (allowUrls: string | undefined, env: NodeJS.ProcessEnv): string[] =>
+  read(Settings.pick({ allowUrls: true }), { allowUrls }, env).allowUrls;
+
+function read<Schema extends z.ZodObject>(
+  schema: Schema,
+  flags: Flags,
+  env: NodeJS.ProcessEnv,
+): z.output<Schema> {
+  const given = Object.keys(schema.shape).map((name) => [
     name,
     flags[name] ?? (env[variableOf(name)] || undefined),
   ]);
-  const result = Settings.safeParse(Object.fromEntries(given));
+  const result = schema.safeParse(Object.fromEntries(given));
   if (result.success) return result.data;
 
   const [issue] = result.error.issues;

@@ -70,10 +70,10 @@ function draftOf(
   if (order.kind === "remove") {
     return whole({ ...about, action: order.action === "Delete" ? "delete" : "release", digest: order.id });
   }
-  const basis = { edition: editionOf(order.source), replicas: order.replicas };
+  const basis = { edition: editionOf(order.source), replicas: order.part.replicas };
   const apply = { ...about, action: "apply", adopt: order.adopt, basis } as const;
   if (!secret) {
-    const manifest = render(order.source, order.replicas);
+    const manifest = render(order.source, order.part);
     return whole({ ...apply, digest: digestOf(manifest), content: { manifest } });
   }
 
@@ -84,7 +84,7 @@ function draftOf(
     heading,
     async complete() {
       const source = await secret.read();
-      return source && { ...heading, content: { sealed: await seal(render(source, undefined), sealingKey) } };
+      return source && { ...heading, content: { sealed: await seal(render(source, {}), sealingKey) } };
     },
   };
 }

@@ -22,7 +22,7 @@ const order = (inputs) =>
   orderFor("a", { epoch: 1, source, revision: "10", placement: aPlacement(), removals: [], ...inputs });
 
 test("an edit that the scheduler does not read goes out at once, under the newer revision", () => {
-  expect(order({})).toMatchObject({ kind: "send", replicas: 4, version: "1.12" });
+  expect(order({})).toMatchObject({ kind: "send", part: { replicas: 4 }, version: "1.12" });
   expect(
     order({ source: aSource({ replicas: 6, paused: true }, { resourceVersion: "13" }), revision: "13" }),
   ).toMatchObject({

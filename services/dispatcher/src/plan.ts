@@ -7,6 +7,7 @@ import {
   versionOf,
 } from "@skerry/api";
 import { type KubeObject, type Ref, refOf } from "@skerry/kube";
+import type { Part } from "./render.ts";
 
 export interface Inputs {
   readonly epoch: number;
@@ -25,7 +26,7 @@ interface About {
 export interface Send extends About {
   readonly kind: "send";
   readonly source: KubeObject;
-  readonly replicas: number | undefined;
+  readonly part: Part;
   readonly adopt: boolean;
 }
 
@@ -55,7 +56,9 @@ export function orderFor(
     if (spec.frozen) return { ...about, kind: "hold", reason: spec.frozen.message };
     if (!source || !isDecidedFor(placement, source)) return { kind: "wait" };
     const adopt = spec.policy?.rules.conflictResolution === "Adopt";
-    return { kind: "send", resource: refOf(source), version, source, replicas: share?.replicas, adopt };
+    const firstOrdinal = spec.ordinals?.find(({ name }) => name === member)?.start;
+    const part = { replicas: share?.replicas, completions: share?.completions, firstOrdinal };
+    return { kind: "send", resource: refOf(source), version, source, part, adopt };
   }
 
   const removal = removals.find(({ spec }) => spec.cluster === member);

@@ -7,19 +7,33 @@ export type Binding =
   | { readonly kind: "missing"; readonly name: string }
   | { readonly kind: "unbound" };
 
+/** A policy that could bind an object, and the selector by which; none if the object names it. */
+export interface Contender {
+  readonly policy: Policy;
+  readonly selector?: ResourceSelector;
+  readonly exactness: number;
+}
+
 /** Chooses an object's policy among those of its namespace and the cluster-scoped ones. */
 export function bind(object: KubeObject, policies: readonly Policy[]): Binding {
+  const [best] = contendersFor(object, policies);
+  if (best) return { kind: "bound", policy: best.policy };
+  const name = object.metadata.labels?.[POLICY_LABEL];
+  return name ? { kind: "missing", name } : { kind: "unbound" };
+}
+
+/** From the winner down. A policy is there once for each of its selectors that matches. */
+export function contendersFor(object: KubeObject, policies: readonly Policy[]): Contender[] {
   const name = object.metadata.labels?.[POLICY_LABEL];
   if (name) {
-    const [policy] = policies.filter(({ metadata }) => metadata.name === name).sort(byScopeAndName);
-    return policy ? { kind: "bound", policy } : { kind: "missing", name };
+    const named = policies.filter(({ metadata }) => metadata.name === name);
+    return named.sort(byScopeAndName).map((policy) => ({ policy, exactness: Infinity }));
   }
-
-  const [best] = policies
+  return policies
     .flatMap((policy) =>
       (policy.spec.resourceSelectors ?? [])
         .filter((selector) => selects(selector, object))
-        .map((selector) => ({ policy, exactness: exactnessOf(selector) })),
+        .map((selector) => ({ policy, selector, exactness: exactnessOf(selector) })),
     )
     .sort(
       (a, b) =>
@@ -27,7 +41,15 @@ export function bind(object: KubeObject, policies: readonly Policy[]): Binding {
         b.exactness - a.exactness ||
         byScopeAndName(a.policy, b.policy),
     );
-  return best ? { kind: "bound", policy: best.policy } : { kind: "unbound" };
+}
+
+/** The first rule of that order by which one contender comes after another. */
+export function whyBehind(loser: Contender, winner: Contender): string {
+  const [theirs, best] = [loser.policy.spec.priority, winner.policy.spec.priority];
+  if (loser.selector && theirs < best) return `its priority is ${theirs}, against ${best}`;
+  if (loser.exactness < winner.exactness) return "its selector is less exact";
+  if (loser.policy.kind !== winner.policy.kind) return "it is cluster-scoped";
+  return "its name comes later";
 }
 
 function selects(selector: ResourceSelector, { apiVersion, kind, metadata }: KubeObject): boolean {

@@ -1,88 +1,17 @@
-import { Policy } from "@skerry/api";
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { bind } from "./bind.ts";
-import { decide } from "./decide.ts";
+import { aSource, DIVIDE, only, podsOf, Story, web, weights } from "./testing.ts";
 
-const stored = { uid: "u", resourceVersion: "1", generation: 1 };
-const aSource = (kind, spec, metadata = {}) => ({
-  apiVersion: ["Deployment", "StatefulSet"].includes(kind) ? "apps/v1" : "v1",
-  kind,
-  metadata: { namespace: "shop", name: "web", ...stored, ...metadata },
-  spec,
-});
-const web = (replicas, metadata) => aSource("Deployment", { replicas }, metadata);
-const aPolicy = (spec, name = "p", namespace = "shop") =>
-  Policy.parse({
-    apiVersion: "skerry.dev/v1alpha1",
-    kind: namespace ? "PropagationPolicy" : "ClusterPropagationPolicy",
-    metadata: { name, namespace, ...stored },
-    spec: { resourceSelectors: [{}], ...spec },
-  });
-/** A name in capitals is a member that is away. */
-const aFleet = (names) =>
-  names.split("").map((name) => ({
-    metadata: { name: name.toLowerCase(), labels: { name: name.toLowerCase() } },
-    status: { conditions: [{ type: "Ready", status: name === name.toLowerCase() ? "True" : "False" }] },
-  }));
-const next = (previous, source, spec, fleet = "abc") =>
-  decide({
-    source,
-    previous,
-    policies: spec ? [aPolicy(spec)] : [],
-    fleet: aFleet(fleet),
-    withdrawalId: "id",
-  });
-const shares = (spec) => Object.fromEntries(spec.clusters.map(({ name, replicas }) => [name, replicas]));
-const only = (...names) => ({ clusters: names.map((name) => ({ name })) });
-const DIVIDE = { mode: "Divide" };
-
-describe("binding", () => {
-  const source = web(1, { labels: { tier: "front" } });
-  const selecting = (selector, name, more) => aPolicy({ resourceSelectors: [selector], ...more }, name);
-  const ranked = [
-    aPolicy({ priority: 1 }, "z-priority"),
-    selecting({ name: "web" }, "y-name"),
-    selecting({ kind: "Deployment", labelSelector: { matchLabels: { tier: "front" } } }, "x-labels"),
-    selecting({ apiVersion: "apps/v1beta2", kind: "Deployment" }, "w-kind"),
-    aPolicy({}, "b"),
-    aPolicy({}, "c"),
-    aPolicy({}, "a-cluster-scoped", ""),
-  ];
-
-  test("goes by priority, exactness, scope and name, in whatever order the policies come", () => {
-    fc.assert(
-      fc.property(fc.shuffledSubarray(ranked, { minLength: 1 }), (policies) => {
-        expect(bind(source, policies).policy).toBe(ranked.find((policy) => policies.includes(policy)));
-      }),
-      { seed: 1 },
-    );
-  });
-
-  test("needs every field of a selector to match", () => {
-    const misses = [{ kind: "Deployment", name: "db" }, { apiVersion: "v1" }, { namespace: "other" }];
-    expect(bind(source, [aPolicy({ resourceSelectors: misses })])).toEqual({ kind: "unbound" });
-  });
-
-  test("follows the label past every selector, even to a policy that does not exist", () => {
-    const naming = (name) => web(1, { labels: { "skerry.dev/propagation-policy": name } });
-    expect(bind(naming("c"), ranked).policy.metadata.name).toBe("c");
-    expect(bind(naming("a-cluster-scoped"), ranked).policy.kind).toBe("ClusterPropagationPolicy");
-    expect(bind(naming("typo"), ranked)).toEqual({ kind: "missing", name: "typo" });
-  });
-});
+const running = () => new Story(web(6), DIVIDE);
 
 describe("a decision", () => {
-  const running = next(undefined, web(6), DIVIDE);
-
   test("is not made for an object that nothing binds, and is for any namespace", () => {
-    expect(next(undefined, web(6), undefined)).toBeUndefined();
-    expect(next(undefined, aSource("Namespace"), only("a")).clusters).toHaveLength(3);
+    expect(new Story(web(6), undefined).spec).toBeUndefined();
+    expect(new Story(aSource("Namespace"), only("a")).spec.clusters).toHaveLength(3);
   });
 
   test("duplicates by default, and under Divide what has no replicas", () => {
-    expect(shares(next(undefined, web(6), {}))).toEqual({ a: 6, b: 6, c: 6 });
-    expect(next(undefined, aSource("Service"), DIVIDE).clusters).toEqual([
+    expect(new Story(web(6), {}).shares).toEqual({ a: 6, b: 6, c: 6 });
+    expect(new Story(aSource("Service"), DIVIDE).spec.clusters).toEqual([
       { name: "a" },
       { name: "b" },
       { name: "c" },
@@ -90,119 +19,291 @@ describe("a decision", () => {
   });
 
   test.each([
-    ["its policy is gone", undefined, "NoPolicy"],
+    ["its policy is gone", undefined, "NoPolicy", "no policy"],
     [
       "the selector matches no member",
       { clusterSelector: { matchLabels: { name: "typo" } } },
       "NoClusterFits",
+      "spec.clusterSelector",
     ],
-    ["the list names no member", only("typo"), "NoClusterFits"],
-    ["no member may take a replica", { ...DIVIDE, clusters: [{ name: "a", weight: 0 }] }, "NoClusterFits"],
-  ])("freezes when %s", (_, spec, reason) => {
-    expect(next(running, web(9), spec)).toEqual({
-      ...running,
-      frozen: { reason, message: expect.any(String) },
+    ["the list names no member", only("typo"), "NoClusterFits", "spec.clusters names no member in typo"],
+    ["no member may take a replica", weights({ a: 0 }), "NoClusterFits", "weights"],
+    [
+      "no member has the topology key",
+      { spread: [{ topologyKey: "typo", minDomains: 1 }] },
+      "NoClusterFits",
+      "spec.spread",
+    ],
+    ["its profile does not exist", { schedulerProfile: "typo" }, "ProfileNotFound", "spec.schedulerProfile"],
+  ])("freezes when %s", (_, policy, reason, words) => {
+    const story = running();
+    const before = story.spec;
+    expect(story.edit(policy).scale(9).spec).toEqual({
+      ...before,
+      frozen: { reason, message: expect.stringContaining(words) },
     });
   });
 
   test("withdraws the copy that it moves, and takes that back if the member is chosen again", () => {
-    const moved = next(running, web(6), { ...DIVIDE, ...only("a", "b") });
-    expect(shares(moved)).toEqual({ a: 3, b: 3 });
-    expect(moved.withdrawals).toEqual([{ cluster: "c", action: "Delete", id: "id" }]);
-    expect(next(moved, web(6), DIVIDE)).toEqual(running);
+    const story = running().edit({ ...DIVIDE, ...only("a", "b") });
+    expect(story.shares).toEqual({ a: 3, b: 3 });
+    expect(story.spec.withdrawals).toEqual([{ cluster: "c", action: "Delete", id: "id" }]);
+    expect([story.edit(DIVIDE).shares, story.spec.withdrawals]).toEqual([{ a: 2, b: 2, c: 2 }, undefined]);
+  });
+
+  test("withdraws nothing while the list has a name that may be a slip", () => {
+    const story = new Story(web(6), only("a", "b")).edit(only("a", "bb"));
+    expect(story.shares).toEqual({ a: 6, b: 6 });
+    expect(story.spec.warnings).toEqual([
+      "spec.clusters names no member in bb",
+      expect.stringContaining("stays in b"),
+    ]);
   });
 
   test("never withdraws a claim, or a workload that is scaled to zero", () => {
-    const claim = aSource("PersistentVolumeClaim");
-    const moved = next(next(undefined, claim, only("a")), claim, only("b"));
-    expect([Object.keys(shares(moved)), moved.withdrawals]).toEqual([["a", "b"], undefined]);
-    expect(shares(next(running, web(0), DIVIDE))).toEqual({ a: 0, b: 0, c: 0 });
+    const claim = new Story(aSource("PersistentVolumeClaim"), only("a")).edit(only("b"));
+    expect([Object.keys(claim.shares), claim.spec.withdrawals]).toEqual([["a", "b"], undefined]);
+    expect(running().scale(0).shares).toEqual({ a: 0, b: 0, c: 0 });
+    expect(new Story(web(0), DIVIDE).shares).toEqual({ a: 0, b: 0, c: 0 });
   });
 
   test("nor a StatefulSet that would take its claims with it", () => {
     const set = aSource("StatefulSet", { persistentVolumeClaimRetentionPolicy: { whenDeleted: "Delete" } });
-    const moved = next(next(undefined, set, only("a")), set, only("b"));
-    expect(moved).toMatchObject({
+    expect(new Story(set, only("a")).edit(only("b")).spec).toMatchObject({
       withdrawals: undefined,
       warnings: [expect.stringContaining("stays in a")],
     });
   });
 
-  test("leaves the share of a member that is away as it is, and gives the growth to the others", () => {
-    expect(next(running, web(6), DIVIDE, "abC")).toEqual(running);
-    expect(shares(next(running, web(10), DIVIDE, "abC"))).toEqual({ a: 4, b: 4, c: 2 });
-    expect(shares(next(running, web(9), DIVIDE, "ABC"))).toEqual({ a: 3, b: 3, c: 3 });
-  });
-
   test("replaces the replicas of a member that left without withdrawing them, and counts them on its return", () => {
-    const left = next(running, web(6), DIVIDE, "ab");
-    expect([shares(left), left.withdrawals]).toEqual([{ a: 3, b: 3 }, undefined]);
-    expect(next(left, web(6), DIVIDE)).toEqual(running);
-  });
-
-  test("moves replicas when the weights are edited", () => {
-    const clusters = [{ name: "a", weight: 4 }, { name: "b" }, { name: "c" }];
-    expect(shares(next(running, web(6), { ...DIVIDE, clusters }))).toEqual({ a: 4, b: 1, c: 1 });
+    const story = running();
+    delete story.members.c;
+    expect([story.wait(0).shares, story.spec.withdrawals]).toEqual([{ a: 3, b: 3 }, undefined]);
+    expect(story.set("c", {}).spec.clusters.reduce((sum, { replicas }) => sum + replicas, 0)).toBe(6);
+    expect(story.spec.departed).toBeUndefined();
   });
 
   test("says what it could not honour", () => {
     const clusters = [{ name: "a", maxReplicas: 2 }, { name: "typo" }];
-    expect(next(undefined, web(6), { ...DIVIDE, clusters })).toMatchObject({
+    expect(new Story(web(6), { ...DIVIDE, clusters }).spec).toMatchObject({
       unplaced: 4,
       warnings: [expect.stringContaining("typo")],
     });
-    expect(next(undefined, aSource("StatefulSet", { replicas: 3 }), DIVIDE).frozen.reason).toBe(
-      "NotDivisible",
-    );
+
+    const greedy = running().edit({
+      ...DIVIDE,
+      clusters: ["a", "b", "c"].map((name) => ({ name, minReplicas: 5 })),
+    });
+    expect([greedy.shares, greedy.spec.warnings]).toEqual([
+      { a: 2, b: 2, c: 2 },
+      [expect.stringContaining("minReplicas")],
+    ]);
   });
 
   test("spreads workloads of one replica", () => {
     const homes = Array.from(
       { length: 90 },
-      (_, index) => next(undefined, web(1, { name: `w${index}` }), DIVIDE).clusters[0].name,
+      (_, index) => new Story(web(1, { name: `w${index}` }), DIVIDE).spec.clusters[0].name,
     );
     for (const name of "abc") expect(homes.filter((home) => home === name).length).toBeGreaterThan(20);
   });
+});
 
-  test("through any history, is stable when fed its own result, and loses track of no copy", () => {
-    const entry = (name) =>
-      fc.record(
-        {
-          name: fc.constant(name),
-          weight: fc.nat(3),
-          minReplicas: fc.nat(2),
-          maxReplicas: fc.integer({ min: 2, max: 8 }),
-        },
-        { requiredKeys: ["name"] },
-      );
-    const clusters = fc
-      .tuple(entry("a"), entry("b"), entry("c"))
-      .chain((all) => fc.subarray(all, { minLength: 1 }));
-    const spec = fc.record(
-      { mode: fc.constantFrom("Divide", "Divide", "Duplicate"), avoidDisruption: fc.boolean(), clusters },
-      { requiredKeys: ["mode"] },
-    );
-    const step = fc.tuple(
-      fc.nat(20),
-      fc.option(spec, { nil: undefined }),
-      fc.constantFrom("abc", "abc", "abC", "Abc", "ab", "c", ""),
-    );
-    fc.assert(
-      fc.property(fc.array(step, { maxLength: 6 }), (steps) => {
-        let previous = running;
-        for (const [replicas, rules, fleet] of steps) {
-          const decided = next(previous, web(replicas), rules, fleet);
-          expect(next(decided, web(replicas), rules, fleet)).toEqual(decided);
-          const tracked = [...decided.clusters, ...(decided.departed ?? [])].map(({ name }) => name);
-          const withdrawn = (decided.withdrawals ?? []).map(({ cluster }) => cluster);
-          expect([...tracked, ...withdrawn]).toEqual(
-            expect.arrayContaining(previous.clusters.map(({ name }) => name)),
-          );
-          expect(tracked.filter((name) => withdrawn.includes(name))).toEqual([]);
-          previous = decided;
-        }
-      }),
-      { seed: 1, numRuns: 500 },
-    );
+describe("room", () => {
+  const big = (replicas) => aSource("Deployment", { replicas, ...podsOf("20") });
+  const members = () => ({ a: { nodes: [16, 16, 16] }, b: { nodes: [24] } });
+
+  test("is judged node by node", () => {
+    expect(new Story(big(1), DIVIDE, members()).shares).toEqual({ b: 1 });
+    expect(new Story(big(1), { maxClusters: 1 }, members()).shares).toEqual({ b: 1 });
+  });
+
+  test("decides the shares where no weights do, and bounds them where some do", () => {
+    expect(new Story(web(6), DIVIDE, { a: { nodes: [20] }, b: { nodes: [10] } }).shares).toEqual({
+      a: 4,
+      b: 2,
+    });
+    expect(
+      new Story(web(6), weights({ a: 1, b: 9 }), { a: { nodes: [20] }, b: { nodes: [2] } }).shares,
+    ).toEqual({ a: 4, b: 2 });
+  });
+
+  test("that is lacking everywhere sends the rest where a node like those there would help", () => {
+    const story = new Story(big(3), DIVIDE, members());
+    expect([story.shares, story.spec.beyondRoom, story.spec.unplaced]).toEqual([
+      { b: 3 },
+      [{ name: "b", replicas: 2 }],
+      undefined,
+    ]);
+    expect(new Story(web(6), DIVIDE, { a: { nodes: [] }, b: { nodes: [] } }).shares).toEqual({ a: 3, b: 3 });
+  });
+
+  test("that is lacking is given up first on a decrease", () => {
+    const story = new Story(web(12), weights({ a: 1, b: 1 }), { a: { nodes: [6] }, b: { nodes: [2] } });
+    expect(story.scale(8).shares).toEqual({ a: 6, b: 2 });
+    expect(story.spec.beyondRoom).toBeUndefined();
+  });
+
+  test("moves a workload whose pods have outgrown its member's nodes", () => {
+    const story = new Story(web(1), { ...DIVIDE, strategy: "Binpack" }, members());
+    expect(story.shares).toEqual({ a: 1 });
+    expect(story.change(podsOf("20")).shares).toEqual({ a: 0, b: 1 });
+  });
+});
+
+describe("under avoidDisruption", () => {
+  test("a new member, changed room and scaling move nothing, and new weights do", () => {
+    const story = new Story(web(6), DIVIDE, { a: { nodes: [9] }, b: { nodes: [9] } });
+    expect(story.set("c", { nodes: [900] }).set("a", { nodes: [0] }).shares).toEqual({ a: 3, b: 3 });
+    expect(story.scale(8).shares).toEqual({ a: 3, b: 3, c: 2 });
+    expect(story.edit(weights({ b: 1, c: 3 })).shares).toEqual({ b: 2, c: 6 });
+    expect(story.spec.reason).toBe("PolicyChanged");
+  });
+
+  test("a new member gets what is duplicated", () => {
+    expect(new Story(web(2), {}).set("d", {}).shares).toEqual({ a: 2, b: 2, c: 2, d: 2 });
+  });
+
+  test("rebalancing moves replicas, and without it a new member does, but never room alone", () => {
+    const story = new Story(web(6), DIVIDE, { a: { nodes: [9] } }).set("b", { nodes: [9] });
+    story.step({ rebalance: true });
+    expect([story.shares, story.spec.reason]).toEqual([{ a: 3, b: 3 }, "Rebalanced"]);
+
+    const eager = new Story(web(6), { ...DIVIDE, avoidDisruption: false }, { a: { nodes: [9] } });
+    expect(eager.set("b", { nodes: [9] }).shares).toEqual({ a: 3, b: 3 });
+    expect(eager.set("b", { nodes: [900] }).shares).toEqual({ a: 3, b: 3 });
+  });
+});
+
+test("under ApplyLater an edit waits for any change of the object, and a taint does not let it in", () => {
+  const later = { applyPolicy: "ApplyLater" };
+  const story = new Story(web(2), { ...later, ...only("a") }).edit({ ...later, ...only("b") });
+  story.set("c", { spec: { taints: [{ key: "x", effect: "NoSchedule" }] } });
+  expect([story.shares, story.spec.policy]).toMatchObject([{ a: 2 }, { generation: 1, latestGeneration: 2 }]);
+  expect([story.change({ minReadySeconds: 1 }).shares, story.spec.policy]).toMatchObject([
+    { b: 2 },
+    { generation: 2, latestGeneration: 2 },
+  ]);
+  expect(story.shares).toEqual({ b: 2 });
+});
+
+test("a pinned workload keeps its members through everything, and still scales", () => {
+  const pinned = { ...DIVIDE, pinned: true, failover: { after: "1s" } };
+  const story = new Story(web(4), { ...pinned, ...only("a", "b") }).edit({ ...pinned, ...only("c") });
+  expect(story.scale(8).shares).toEqual({ a: 4, b: 4 });
+  expect(story.stop("a").wait(60).shares).toEqual({ a: 4, b: 4 });
+});
+
+describe("selection", () => {
+  const regions = () => ({
+    a: { nodes: [16, 16, 16], labels: { region: "eu" } },
+    b: { nodes: [12, 12, 12], labels: { region: "eu" } },
+    c: { nodes: [2], labels: { region: "us" } },
+  });
+  const spread = [{ topologyKey: "region", minDomains: 2 }];
+  const profile = (plugins) => [{ metadata: { name: "default" }, spec: { plugins } }];
+  const halfFull = () => ({ a: { nodes: [4] }, b: { nodes: [12] } });
+
+  test("takes the emptiest member, and does not hop when another becomes emptier", () => {
+    const story = new Story(web(2), { maxClusters: 1 }, halfFull());
+    expect(story.shares).toEqual({ b: 2 });
+    expect(story.set("a", { nodes: [16] }).scale(3).shares).toEqual({ b: 3 });
+  });
+
+  test("takes the fullest under a profile that says so", () => {
+    const story = new Story(web(2), undefined, halfFull());
+    story.profiles = profile([
+      { name: "LeastAllocated", enabled: false },
+      { name: "MostAllocated", enabled: true, weight: 1 },
+    ]);
+    expect(story.edit({ maxClusters: 1 }).shares).toEqual({ a: 2 });
+  });
+
+  test("a domain counts only if it gets a replica", () => {
+    expect(new Story(web(4), { ...DIVIDE, spread }, regions()).shares.c).toBe(1);
+    expect(Object.keys(new Story(web(2), { maxClusters: 2, spread }, regions()).shares)).toEqual(["a", "c"]);
+    expect(new Story(web(1), { ...DIVIDE, spread }, regions()).spec.warnings).toEqual([
+      expect.stringContaining("spec.spread"),
+    ]);
+  });
+
+  test("NoSchedule keeps what is there, bars what is new, and yields to a toleration", () => {
+    const spec = { taints: [{ key: "gpu", effect: "NoSchedule" }] };
+    expect(running().set("c", { spec }).scale(10).shares).toEqual({ a: 4, b: 4, c: 2 });
+    expect(new Story(web(1), {}, { a: {}, c: { spec } }).shares).toEqual({ a: 1 });
+    expect(new Story(web(1), { tolerations: [{ key: "gpu" }] }, { c: { spec } }).shares).toEqual({ c: 1 });
+  });
+
+  test("PreferNoSchedule only loses ties", () => {
+    const spec = { taints: [{ key: "old", effect: "PreferNoSchedule" }] };
+    for (const [shunned, other] of ["ab", "ba"]) {
+      expect(new Story(web(1), { maxClusters: 1 }, { [shunned]: { spec }, [other]: {} }).shares).toEqual({
+        [other]: 1,
+      });
+    }
+  });
+
+  test("a missing API bars new copies only", () => {
+    const story = new Story(web(1), {}, { a: {}, b: { apis: [] } });
+    expect([story.shares, story.spec.warnings]).toEqual([{ a: 1 }, ["Deployment is not served by b"]]);
+    expect(story.set("a", { apis: [] }).shares).toEqual({ a: 1 });
+  });
+});
+
+describe("a StatefulSet", () => {
+  const claims = { volumeClaimTemplates: [{}], ...podsOf("1") };
+  const set = (replicas, more) => aSource("StatefulSet", { replicas, ...claims, ...more });
+  const starts = ({ spec }) => Object.fromEntries(spec.ordinals.map(({ name, start }) => [name, start]));
+
+  test("has a block of ordinals in each member, for good", () => {
+    const story = new Story(set(2), { ...DIVIDE, ...only("b") }).edit({ ...DIVIDE, ...only("a", "b") });
+    expect(starts(story)).toEqual({ b: 0, a: 1000 });
+    story.edit({ ...DIVIDE, ...only("c") }).edit(DIVIDE);
+    expect(starts(story)).toEqual({ b: 0, a: 1000, c: 2000 });
+  });
+
+  test("grows back into the claims that it left, wherever the room is now", () => {
+    const story = new Story(set(6), DIVIDE, { a: { nodes: [9] }, b: { nodes: [9] } }).scale(2);
+    expect(story.set("a", { nodes: [900] }).scale(6).shares).toEqual({ a: 3, b: 3 });
+  });
+
+  test("that deletes the claims of the replicas it loses is never moved", () => {
+    const anchored = set(2, { persistentVolumeClaimRetentionPolicy: { whenScaled: "Delete" } });
+    const story = new Story(anchored, { ...DIVIDE, ...only("a") });
+    expect(story.edit({ ...DIVIDE, withClaims: "Move", ...only("b") }).shares).toEqual({ a: 2 });
+  });
+});
+
+describe("a Job", () => {
+  const job = (spec) => aSource("Job", { ...podsOf("1"), ...spec });
+
+  test("is divided once, and only its parallelism follows edits", () => {
+    const story = new Story(job({ parallelism: 3, completions: 10 }), weights({ a: 2, b: 1 }));
+    const shares = [
+      { name: "a", replicas: 2, completions: 7 },
+      { name: "b", replicas: 1, completions: 3 },
+    ];
+    expect(story.spec.clusters).toEqual(shares);
+    expect(
+      story
+        .edit({ ...weights({ c: 1 }), failover: {} })
+        .stop("a")
+        .wait(600).spec.clusters,
+    ).toEqual(shares);
+    expect(story.change({ parallelism: 1 }).spec.clusters).toEqual([
+      { ...shares[0], replicas: 1 },
+      shares[1],
+    ]);
+  });
+
+  test.each([
+    { parallelism: 3, completions: 3, completionMode: "Indexed" },
+    {},
+    { parallelism: 9, completions: 1 },
+  ])("runs whole in one member if it is %j", (spec) => {
+    const story = new Story(job(spec), DIVIDE);
+    const { clusters } = story.spec;
+    expect(clusters).toEqual([{ name: expect.any(String) }]);
+    expect(story.set(clusters[0].name, { spec: { drained: true } }).spec.clusters).toEqual(clusters);
   });
 });

@@ -1,126 +1,223 @@
 import {
+  type AppliedPolicy,
   type Cluster,
+  contentHashOf,
+  DEFAULT_PROFILE,
   holdsData,
   isNamespace,
   type PlacementSpec,
+  podNeedsOf,
   type Policy,
   POLICY_LABEL,
-  PolicyRules,
+  type SchedulerProfile,
   schedulingInputsOf,
   type Share,
 } from "@skerry/api";
-import { type KubeObject, sameJson } from "@skerry/kube";
+import type { KubeObject } from "@skerry/kube";
+import { isDeferred, isRedivided, lagging, latestOf } from "./applied-policy.ts";
 import { bind } from "./bind.ts";
-import { place } from "./place.ts";
+import { editBehind } from "./edit.ts";
+import { stepTowards } from "./move.ts";
+import type { Question, Replies } from "./place/consultation.ts";
+import { immobilityOf } from "./place/judge.ts";
+import { type Answer, place } from "./place/place.ts";
+import type { Member, Request } from "./plugins/plugin.ts";
+import { DEFAULTS, profileOf } from "./plugins/profile.ts";
+import { byName, indexByName, regroup, unlessEmpty } from "./shares.ts";
+import { workloadOf } from "./workload.ts";
+import type { Edit, World } from "./world.ts";
 
 export interface Situation {
   readonly source: KubeObject;
   /** What was last decided for it. */
   readonly previous: PlacementSpec | undefined;
   readonly policies: readonly Policy[];
+  readonly profiles: readonly SchedulerProfile[];
   readonly fleet: readonly Cluster[];
+  readonly world: World;
+  /** `skerry rebalance` asked for a fresh division. */
+  readonly rebalance: boolean;
+  /** The edit that `skerry approve` let through. */
+  readonly approved: string | undefined;
   /** For any withdrawal that this decision makes. */
   readonly withdrawalId: string;
 }
 
+interface Grounds {
+  /** The edit for which a workload is withdrawn from a member, or would be. */
+  readonly edit?: Edit | undefined;
+  /** What was asked, and what the filters made of each member. */
+  readonly trace?: { readonly request: Request; readonly members: readonly Member[] };
+}
+
+export interface Decided extends Grounds {
+  readonly kind: "decided";
+  /** Undefined for an object that needs no Placement. */
+  readonly spec: PlacementSpec | undefined;
+  /** When time alone may change it. */
+  readonly recheckAt?: number;
+}
+
+export type Decision =
+  | Decided
+  /** An HTTP plug-in is to be asked first. */
+  | (Grounds & { readonly kind: "ask"; readonly question: Question; readonly request: Request })
+  /** A member's room is about to be known. */
+  | (Grounds & { readonly kind: "counting" });
+
 /**
- * The Placement that a living object should have, or undefined if it needs none. Fed its own result,
- * it returns it unchanged. Only a decision that succeeds withdraws a copy; any other freezes them all.
+ * The Placement that a living object should have. Fed its own result, it returns it unchanged.
+ * Only a decision that succeeds withdraws a copy; any other freezes them all.
  */
-export function decide({
-  source,
-  previous,
-  policies,
-  fleet,
-  withdrawalId,
-}: Situation): PlacementSpec | undefined {
-  const resource = { apiVersion: source.apiVersion, kind: source.kind, name: source.metadata.name };
-  const before = regroup({ clusters: [], ...previous, resource }, fleet);
-  const settle = (decision: Decision) => withDecision(before, source, decision, withdrawalId);
+export function decide(situation: Situation, replies: Replies = new Map()): Decision {
+  const { source, previous, policies, fleet, world } = situation;
+  const before = startingPoint(situation);
+  const decided = (spec: PlacementSpec | undefined): Decided => ({ kind: "decided", spec });
 
-  if (isNamespace(source)) return settle({ clusters: fleet.map(({ metadata: { name } }) => ({ name })) });
-
+  if (isNamespace(source)) {
+    return decided(
+      withClusters(before, situation, { clusters: fleet.map(({ metadata: { name } }) => ({ name })) }),
+    );
+  }
   const binding = bind(source, policies);
   if (binding.kind === "missing") {
-    return freeze(
-      before,
-      "PolicyNotFound",
-      `the label ${POLICY_LABEL} names ${binding.name}, which does not exist`,
+    return decided(
+      freeze(
+        before,
+        "PolicyNotFound",
+        `the label ${POLICY_LABEL} names ${binding.name}, which does not exist`,
+      ),
     );
   }
   if (binding.kind === "unbound") {
     const last = before.policy ? `; it was last placed by ${before.policy.kind} ${before.policy.name}` : "";
-    return previous && freeze(before, "NoPolicy", `no policy selects the object${last}`);
+    return decided(previous && freeze(before, "NoPolicy", `no policy selects the object${last}`));
   }
 
-  const { kind, metadata, spec } = binding.policy;
-  const rules = PolicyRules.parse(spec);
-  const rebalance =
-    before.policy !== undefined && !sameJson(divisionOf(before.policy.rules), divisionOf(rules));
-  const answer = place({ source, rules, fleet, current: before.clusters, rebalance });
-  if (answer.kind === "impossible")
-    return freeze(before, answer.reason, `${kind} ${metadata.name}: ${answer.message}`);
+  const { policy } = binding;
+  const latest = latestOf(policy);
+  const waits = !situation.rebalance && isDeferred(latest, before, source);
+  const attempt = { situation, before, policy, replies };
+  const decision = decideUnder(waits ? lagging(before.policy, latest) : latest, attempt);
 
-  return settle({
-    policy: { kind, name: metadata.name, generation: metadata.generation ?? 1, rules },
-    clusters: answer.clusters,
-    unplaced: answer.unplaced || undefined,
-    warnings: answer.warnings,
-  });
+  const { edit } = decision;
+  const isHeld =
+    edit && edit.name !== situation.approved && (edit.name === before.held || world.isLarge(edit));
+  return isHeld ? { ...decideUnder(lagging(before.policy, latest), attempt, edit.name), edit } : decision;
 }
 
-type Decision = Pick<PlacementSpec, "policy" | "clusters" | "unplaced" | "warnings">;
+export function startingPoint({ source, previous, fleet }: Situation): PlacementSpec {
+  const resource = { apiVersion: source.apiVersion, kind: source.kind, name: source.metadata.name };
+  return regroup({ clusters: [], ...previous, resource }, fleet);
+}
 
 export const freeze = (spec: PlacementSpec, reason: string, message: string): PlacementSpec => ({
   ...spec,
   frozen: { reason, message },
 });
 
-export const unlessEmpty = <Item>(items: Item[]): Item[] | undefined =>
-  items.length > 0 ? items : undefined;
+interface Attempt {
+  readonly situation: Situation;
+  readonly before: PlacementSpec;
+  readonly policy: Policy;
+  readonly replies: Replies;
+}
 
-/** Sorts the copies by whether their member is in the fleet. Nothing is owed to one that has left. */
-export function regroup(spec: PlacementSpec, fleet: readonly Cluster[]): PlacementSpec {
-  const members = new Set(fleet.map(({ metadata }) => metadata.name));
-  const shares = [...spec.clusters, ...(spec.departed ?? [])].sort(byName);
+function decideUnder(applied: AppliedPolicy, attempt: Attempt, held?: string): Decision {
+  const { situation, before, policy, replies } = attempt;
+  const { source, fleet, world, profiles } = situation;
+  const { rules } = applied;
+  const frozen = (reason: string, message: string) =>
+    freeze(before, reason, `${applied.kind} ${applied.name}: ${message}`);
+
+  const named = profiles.find(
+    ({ metadata }) => metadata.name === (rules.schedulerProfile ?? DEFAULT_PROFILE),
+  );
+  if (!named && rules.schedulerProfile) {
+    return {
+      kind: "decided",
+      spec: frozen(
+        "ProfileNotFound",
+        `spec.schedulerProfile names ${rules.schedulerProfile}, which does not exist`,
+      ),
+    };
+  }
+  const workload = workloadOf(source);
+  const isEdited = isRedivided(before.policy, applied) && workload.mobility !== "anchored";
+  const isAsked = situation.rebalance && !immobilityOf(workload, rules);
+  const motive = isEdited ? "edit" : isAsked ? "rebalance" : undefined;
+  const profile = profileOf(named?.spec ?? DEFAULTS);
+  const request: Request = {
+    workload,
+    rules,
+    profile,
+    fleet,
+    world,
+    before,
+    motive,
+    held: held !== undefined,
+  };
+
+  const answer = place(request, replies);
+  const grounds = { edit: editBehind(answer, request, policy), trace: { request, members: answer.members } };
+  switch (answer.kind) {
+    case "ask":
+      return { ...grounds, kind: "ask", question: answer.question, request };
+    case "counting":
+      return { ...grounds, kind: "counting" };
+    case "impossible":
+      return { ...grounds, kind: "decided", spec: frozen(answer.reason, answer.message) };
+    case "placed": {
+      const spec = { ...withAnswer(answer, attempt), policy: applied, held };
+      return { ...grounds, kind: "decided", spec, recheckAt: answer.recheckAt };
+    }
+  }
+}
+
+function withAnswer(
+  answer: Extract<Answer, { kind: "placed" }>,
+  { situation, before, policy }: Attempt,
+): PlacementSpec {
+  const { source, world } = situation;
+  const { shares, divided, notes } = answer;
+  const chosen = indexByName(shares);
+  const staying = (holdsData(source) ? before.clusters : [])
+    .filter(({ name }) => !chosen.has(name))
+    .map((share): Share => (divided ? { name: share.name, replicas: 0 } : share));
+
+  const step = stepTowards([...shares, ...staying].sort(byName), before, {
+    divided,
+    unplaced: notes.unplaced ?? 0,
+    readyIn: (member) => world.readyIn(member),
+    isNeededIn: (member) => !workloadOf(source).runsPods && world.isNeededIn(member, policy),
+  });
   return {
-    ...spec,
-    clusters: shares.filter(({ name }) => members.has(name)),
-    departed: unlessEmpty(shares.filter(({ name }) => !members.has(name))),
-    withdrawals: unlessEmpty(spec.withdrawals?.filter(({ cluster }) => members.has(cluster)) ?? []),
+    ...notes,
+    ...withClusters(before, situation, step),
+    content: policy.spec.applyPolicy === "ApplyLater" ? contentHashOf(source) : undefined,
+    needs: podNeedsOf(source)?.digest,
+    warnings: unlessEmpty([
+      ...(notes.warnings ?? []),
+      ...staying.map(({ name }) => `it stays in ${name}, where deleting it would delete data`),
+    ]),
   };
 }
 
-function withDecision(
+function withClusters(
   before: PlacementSpec,
-  source: KubeObject,
-  decision: Decision,
-  id: string,
+  { source, withdrawalId: id }: Situation,
+  step: Pick<PlacementSpec, "clusters" | "move">,
 ): PlacementSpec {
-  const chosen = new Set(decision.clusters.map(({ name }) => name));
-  const dropped = before.clusters.filter(({ name }) => !chosen.has(name));
-  const [staying, leaving] = holdsData(source) ? [dropped, []] : [[], dropped];
+  const chosen = indexByName(step.clusters);
+  const leaving = before.clusters.filter(({ name }) => !chosen.has(name));
   return {
-    ...decision,
+    ...step,
     resource: before.resource,
     inputs: schedulingInputsOf(source),
-    clusters: [...decision.clusters, ...staying].sort(byName),
     withdrawals: unlessEmpty([
       ...(before.withdrawals ?? []).filter(({ cluster }) => !chosen.has(cluster)),
       ...leaving.map(({ name }) => ({ cluster: name, action: "Delete" as const, id })),
     ]),
-    warnings: unlessEmpty([
-      ...(decision.warnings ?? []),
-      ...staying.map(({ name }) => `it stays in ${name}, where deleting it would delete data`),
-    ]),
     departed: before.departed,
   };
 }
-
-const divisionOf = ({ mode, clusters, clusterSelector }: PolicyRules) => ({
-  mode,
-  clusters: clusters?.toSorted(byName),
-  clusterSelector,
-});
-
-const byName = (a: Pick<Share, "name">, b: Pick<Share, "name">) => (a.name < b.name ? -1 : 1);

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import {
   compareRevisions,
   isAway,
-  isNamespace,
   isTiedTo,
   namespaceKey,
   namespaceRef,
@@ -13,12 +12,14 @@ import {
   sourceRefOf,
   travels,
 } from "@skerry/api";
-import type { Mirror, Outcome } from "@skerry/bus";
 import { KindNotServed, type KubeObject, refOf } from "@skerry/kube";
 import type { Context, Fleet, Result } from "@skerry/runtime";
-import { decide, freeze, regroup } from "./decide.ts";
+import { freeze } from "./decide.ts";
 import { type Evidence, fateOf } from "./fate.ts";
+import type { Decider } from "./live/decider.ts";
+import type { LiveMember } from "./live/member.ts";
 import { Records } from "./records.ts";
+import { regroup } from "./shares.ts";
 import { type Answers, dropDone, owedByAbsent, stillOwed, withdrawAll } from "./withdrawals.ts";
 
 /** No message says that an API has come back empty, so the hub is asked again. */
@@ -26,7 +27,8 @@ const UNSERVED_RECHECK_MS = 30_000;
 
 export class Scheduling {
   readonly #context: Context;
-  readonly #outcomes: Fleet<Mirror<Outcome>>;
+  readonly #members: Fleet<LiveMember>;
+  readonly #decider: Decider;
   readonly #records: Records;
   /** The decision in a Placement that was deleted under a living source, for its successor to start from. */
   readonly #inherited = new Map<string, PlacementSpec>();
@@ -34,11 +36,10 @@ export class Scheduling {
   /** The UID of a source that the hub said is ending, for as long as a lagging view may show it alive. */
   readonly #ended = new Map<string, string>();
 
-  readonly #reported = new Set<string>();
-
-  constructor(context: Context, outcomes: Fleet<Mirror<Outcome>>) {
+  constructor(context: Context, members: Fleet<LiveMember>, decider: Decider) {
     this.#context = context;
-    this.#outcomes = outcomes;
+    this.#members = members;
+    this.#decider = decider;
     this.#records = new Records(context);
   }
 
@@ -93,37 +94,25 @@ export class Scheduling {
     }
   }
 
-  async #begin(key: string, source: KubeObject | undefined, signal: AbortSignal): Promise<void> {
+  async #begin(key: string, source: KubeObject | undefined, signal: AbortSignal): Promise<Result> {
     const namespace = this.#context.view.object(namespaceKey(source?.metadata.namespace ?? ""));
     const ending =
       this.#ended.has(key) || source?.metadata.deletionTimestamp || namespace?.metadata.deletionTimestamp;
-    if (source && !ending) {
-      const spec = this.#decide(source, this.#inherited.get(key));
+    if (!source || ending) return void this.#inherited.delete(key);
+
+    const record = async (spec: PlacementSpec | undefined) => {
       // Deleting the Placement of an object that nothing binds is how a user lets go of it.
       if (spec && spec.frozen?.reason !== "NoPolicy") await this.#records.create(source, spec, signal);
-    }
-    this.#inherited.delete(key);
+      this.#inherited.delete(key);
+    };
+    return this.#decider.decide({ key, source, previous: this.#inherited.get(key) }, record, signal);
   }
 
-  async #keep(key: string, placement: Placement, source: KubeObject, signal: AbortSignal): Promise<void> {
+  async #keep(key: string, placement: Placement, source: KubeObject, signal: AbortSignal): Promise<Result> {
     const previous = dropDone(placement.spec, this.#answersFor(key));
-    const spec = travels(source)
-      ? (this.#decide(source, previous) ?? previous)
-      : freeze(previous, "StaysHome", "the object is now of a sort that never travels");
-    await this.#records.update(placement, spec, signal, source);
-  }
-
-  #decide(source: KubeObject, previous: PlacementSpec | undefined): PlacementSpec | undefined {
-    const { view, log } = this.#context;
-    const unreadable = view.unreadablePolicyFor(source.metadata.namespace);
-    if (unreadable && !isNamespace(source)) {
-      const message = `this release cannot read ${unreadable}, so nothing that it might bind is placed`;
-      if (!this.#reported.has(unreadable)) log.error(message);
-      this.#reported.add(unreadable);
-      return previous && freeze(previous, "PolicyUnreadable", message);
-    }
-    const policies = view.policiesFor(source.metadata.namespace);
-    return decide({ source, previous, policies, fleet: view.clusters(), withdrawalId: randomUUID() });
+    const record = (spec = previous) => this.#records.update(placement, spec, signal, source);
+    if (travels(source)) return this.#decider.decide({ key, source, previous }, record, signal);
+    await record(freeze(previous, "StaysHome", "the object is now of a sort that never travels"));
   }
 
   async #evidenceFor(placement: Placement, signal: AbortSignal): Promise<Evidence> {
@@ -161,7 +150,7 @@ export class Scheduling {
   #answersFor(key: string): Answers {
     return {
       isDone: (cluster, id) => {
-        const outcome = this.#outcomes.get(cluster)?.get(key);
+        const outcome = this.#members.get(cluster)?.outcomeOf(key);
         return outcome?.state === "Removed" && outcome.digest === id;
       },
       isAway: (name) => {

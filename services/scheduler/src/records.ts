@@ -1,4 +1,5 @@
 import {
+  APPROVAL,
   hashedName,
   ownerUidOf,
   pendingRemovals,
@@ -6,10 +7,20 @@ import {
   PLACEMENT_FINALIZER,
   placementRefFor,
   type PlacementSpec,
+  REBALANCE_REQUEST,
   sourceRefOf,
   type Withdrawal,
 } from "@skerry/api";
-import { isConflict, keyOf, type KubeObject, type Manifest, type Ref, refOf, sameJson } from "@skerry/kube";
+import {
+  isConflict,
+  keyOf,
+  type KubeObject,
+  type Manifest,
+  type Ref,
+  refOf,
+  sameJson,
+  without,
+} from "@skerry/kube";
 import type { Context } from "@skerry/runtime";
 
 /** The scheduler's writes to the hub. Each has a precondition, and ends when the view shows it. */
@@ -32,9 +43,10 @@ export class Records {
     ]);
   }
 
-  /** Whether anything had to be written. Given the living source, it also ties the Placement to it. */
+  /** Whether anything had to be written. Given the living source, it also ties the Placement to it, and takes off the requests that a decision has answered. */
   async update(placement: Placement, spec: PlacementSpec, signal: AbortSignal, source?: KubeObject) {
-    const metadata = source ? tiedTo(source, placement) : placement.metadata;
+    const tied = source ? tiedTo(source, placement) : placement.metadata;
+    const metadata = source && !spec.frozen ? withoutRequests(tied) : tied;
     if (metadata === placement.metadata && sameJson(spec, placement.spec)) return false;
     const written = await this.#context.hub.replace({ ...placement, metadata, spec }, signal);
     await Promise.all([
@@ -82,8 +94,24 @@ export class Records {
     if (spec.frozen && !sameJson(spec.frozen, before?.frozen)) {
       await emit({ name: "placement.frozen", data: { resource, ...spec.frozen }, occasion });
     }
+    if (spec.held && spec.held !== before?.held) {
+      await emit({ name: "placement.held", data: { resource, edit: spec.held }, occasion });
+    }
+    const overcommitted = spec.beyondRoom?.filter(
+      ({ name, replicas }) =>
+        replicas > (before?.beyondRoom?.find((entry) => entry.name === name)?.replicas ?? 0),
+    );
+    if (overcommitted?.length) {
+      await emit({ name: "placement.overcommitted", data: { resource, clusters: overcommitted }, occasion });
+    }
     if (!sameJson(spec.clusters, previous)) {
-      const data = { resource, policy: spec.policy?.name, clusters: spec.clusters, previous };
+      const data = {
+        resource,
+        policy: spec.policy?.name,
+        reason: spec.reason,
+        clusters: spec.clusters,
+        previous,
+      };
       await emit({ name: "placement.changed", data, occasion });
     }
   }
@@ -103,6 +131,12 @@ function tiedTo(source: KubeObject, placement: Placement): Placement["metadata"]
     finalizers: [...finalizers.add(PLACEMENT_FINALIZER)],
     ownerReferences: [ownerFor(source)],
   };
+}
+
+function withoutRequests(metadata: Placement["metadata"]): Placement["metadata"] {
+  const { annotations = {} } = metadata;
+  if (!(APPROVAL in annotations || REBALANCE_REQUEST in annotations)) return metadata;
+  return { ...metadata, annotations: without(annotations, APPROVAL, REBALANCE_REQUEST) };
 }
 
 /** Its name follows from the withdrawal, so that making it again after a crash does no harm. */

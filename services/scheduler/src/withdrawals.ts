@@ -1,5 +1,5 @@
 import type { PlacementSpec, RemovalAction, Withdrawal } from "@skerry/api";
-import { unlessEmpty } from "./decide.ts";
+import { unlessEmpty } from "./shares.ts";
 
 /** What is known of the members' answers about one object. */
 export interface Answers {
@@ -10,7 +10,12 @@ export interface Answers {
 /** Withdraws every copy. One that was already leaving keeps its own withdrawal. */
 export function withdrawAll(spec: PlacementSpec, action: RemovalAction, id: string): PlacementSpec {
   const added = spec.clusters.map(({ name }) => ({ cluster: name, action, id }));
-  return { ...spec, clusters: [], withdrawals: unlessEmpty([...(spec.withdrawals ?? []), ...added]) };
+  return {
+    ...spec,
+    clusters: [],
+    move: undefined,
+    withdrawals: unlessEmpty([...(spec.withdrawals ?? []), ...added]),
+  };
 }
 
 export const stillOwed = (spec: PlacementSpec, answers: Answers): Withdrawal[] =>

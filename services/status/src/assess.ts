@@ -25,6 +25,8 @@ export interface Assessment extends CopyStatus {
   /** False while an answer is on its way, when the state is not worth writing down. */
   readonly settled: boolean;
   readonly ahead?: Ahead | undefined;
+  /** Of the replicas that were sent without room, those that still have none. */
+  readonly cramped?: number | undefined;
   /** For a Deployment: the member's own status, and whether that is of the source as it is now. */
   readonly workload?: { readonly status: DeploymentStatus; readonly acted: boolean } | undefined;
 }

@@ -19,7 +19,7 @@ import { listMembers } from "./fold-placement.ts";
 
 type Count = "replicas" | "updatedReplicas" | "readyReplicas" | "availableReplicas";
 type Verdict = Omit<Finding, "type">;
-type Decision = Pick<PlacementSpec, "frozen" | "unplaced">;
+type Decision = Pick<PlacementSpec, "frozen" | "unplaced" | "move">;
 
 export function foldDeployment(
   source: KubeObject,
@@ -32,7 +32,8 @@ export function foldDeployment(
     among.reduce((sum, { workload }) => sum + (workload?.status[count] ?? 0), 0);
   const acting = members.filter(({ workload }) => workload?.acted);
   const acted = members.length > 0 && acting.length === members.length;
-  const rolledOut = acted && !decision.unplaced && members.every(({ state }) => state === "Ready");
+  const rolledOut =
+    acted && !decision.unplaced && !decision.move && members.every(({ state }) => state === "Ready");
   const lacking = members.map(
     ({ replicas = 0, workload }) => replicas - (workload?.status.availableReplicas ?? 0),
   );
@@ -80,21 +81,31 @@ export function foldDeployment(
   return { ...counts, conditions };
 }
 
-function available({ frozen, unplaced }: Decision, members: readonly Assessment[], wanted: number): Verdict {
+function available(
+  { frozen, unplaced, move }: Decision,
+  members: readonly Assessment[],
+  wanted: number,
+): Verdict {
   const no = (message: string): Verdict => ({
     status: "False",
     reason: "MinimumReplicasUnavailable",
     message,
   });
   const lacking = members.filter((member) => member.replicas && !isAvailable(member));
-  if (lacking.length > 0) return no(listMembers(lacking));
+  // Replicas that are on their way to a member are not missed while those that they replace still serve.
+  const serving = members.reduce((sum, { workload }) => sum + (workload?.status.availableReplicas ?? 0), 0);
+  const isCovered = ({ name }: Assessment) => serving >= wanted && move?.arriving?.includes(name);
+  if (!lacking.every(isCovered)) return no(listMembers(lacking));
   if (unplaced) return no(`${unplaced} of the replicas have no place`);
   if (wanted > 0 && !members.some(({ replicas }) => replicas))
     return no(frozen?.message ?? "it runs in no member");
   return {
     status: "True",
     reason: "MinimumReplicasAvailable",
-    message: "Every member has minimum availability.",
+    message:
+      lacking.length > 0
+        ? "Its replicas serve from their old places during a move."
+        : "Every member has minimum availability.",
   };
 }
 

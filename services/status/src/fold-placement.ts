@@ -12,7 +12,7 @@ export function foldPlacement(
   now: Date,
 ): PlacementStatus {
   const observedGeneration = placement.metadata.generation;
-  const findings = [scheduled(placement), applied(placement, members)];
+  const findings = [scheduled(placement), applied(placement, members), ...fits(placement, members)];
   const summary = members.map(({ name, replicas, state }) =>
     replicas === undefined ? `${name}:${state}` : `${name}=${replicas}:${state}`,
   );
@@ -35,12 +35,58 @@ export function listMembers(members: readonly Assessment[]): string {
   );
 }
 
-function scheduled({ spec: { frozen, unplaced, warnings = [] } }: Placement): Finding {
+function scheduled({ spec }: Placement): Finding {
   const type = "Scheduled";
+  const { frozen, held, unplaced, move, policy, warnings = [] } = spec;
   if (frozen) return { type, status: "False", ...frozen };
-  if (!unplaced) return { type, status: "True", reason: "Scheduled", message: warnings.join("; ") };
-  const shortfall = `the weights and maxReplicas in spec.clusters leave no place for ${unplaced} of the replicas`;
-  return { type, status: "False", reason: "ReplicasUnplaced", message: [shortfall, ...warnings].join("; ") };
+  const say = (status: Finding["status"], reason: string, ...first: string[]): Finding => ({
+    type,
+    status,
+    reason,
+    message: [...first, ...warnings].join("; "),
+  });
+  if (held)
+    return say(
+      "False",
+      "AwaitingApproval",
+      `the edit of ${held} withdraws too many workloads: run \`skerry approve\`, or undo it`,
+    );
+  if (unplaced) {
+    const shortfall = `no member may take ${unplaced} of the replicas: see the weights and maxReplicas in spec.clusters, and the members' taints`;
+    return say(
+      "False",
+      "ReplicasUnplaced",
+      shortfall,
+      ...(move ? ["those that run stay where they are"] : []),
+    );
+  }
+  if (move) return say("True", "Moving", "its old places are kept until the new ones are ready");
+  if (policy && (policy.latestGeneration ?? policy.generation) !== policy.generation) {
+    return say(
+      "True",
+      "PolicyDeferred",
+      `generation ${policy.generation} of the policy is applied, and ${policy.latestGeneration} waits for the object's next change`,
+    );
+  }
+  return say("True", "Scheduled");
+}
+
+/** There is no such condition for a workload that had room. */
+function fits({ spec }: Placement, members: readonly Assessment[]): Finding[] {
+  const type = "Fits";
+  if (!spec.beyondRoom) return [];
+  const cramped = members.flatMap((member) =>
+    member.cramped ? [{ ...member, message: `no room for ${member.cramped} of its replicas` }] : [],
+  );
+  if (cramped.length === 0) return [{ type, status: "True", reason: "RoomFound", message: "" }];
+  return [
+    {
+      type,
+      status: "False",
+      reason: "NoRoom",
+      message: `${listMembers(cramped)}; they were sent for an autoscaler to act on`,
+    },
+  ];
 }
 
 function applied({ spec: { frozen } }: Placement, members: readonly Assessment[]): Finding {

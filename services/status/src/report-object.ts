@@ -2,6 +2,7 @@ import { isDeployment, type Placement } from "@skerry/api";
 import { hasCode, type KubeObject, sameJson } from "@skerry/kube";
 import { allOf, type Context, type Fleet, type Result } from "@skerry/runtime";
 import { type Assessment, assessShare, assessWithdrawal } from "./assess.ts";
+import { crampedOf } from "./cramped.ts";
 import { readDeploymentStatus } from "./deployment-status.ts";
 import { foldDeployment } from "./fold-deployment.ts";
 import { foldPlacement } from "./fold-placement.ts";
@@ -43,14 +44,11 @@ export class ObjectReporter {
 
     const factsIn = (name: string) => this.#members.get(name)?.factsOf(key) ?? NO_FACTS;
     const { clusters, withdrawals = [] } = placement.spec;
-    const shares = clusters.map((share) =>
-      assessShare(
-        { source, placement, hubId },
-        share,
-        this.#readiness.absence(share.name),
-        factsIn(share.name),
-      ),
-    );
+    const subject = { source, placement, hubId };
+    const shares = clusters.map((share) => ({
+      ...assessShare(subject, share, this.#readiness.absence(share.name), factsIn(share.name)),
+      cramped: crampedOf(placement.spec, share, factsIn(share.name)),
+    }));
     const leaving = withdrawals.map((entry) =>
       assessWithdrawal(entry, this.#readiness.absence(entry.cluster), factsIn(entry.cluster)),
     );

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { define, objectWith } from "../definition.ts";
 import { ClusterName } from "../names.ts";
-import { RemovalAction, resourceFields } from "./placement.ts";
+import { RemovalAction, resourceFields } from "./placement-spec.ts";
 
 const Spec = z
   .object({

@@ -3,78 +3,18 @@ import * as z from "zod";
 import { Conditions } from "../condition.ts";
 import { type Column, conditionColumn, define, keyedBy, objectWith } from "../definition.ts";
 import { ClusterName, GROUP, hashedName, isLegalName } from "../names.ts";
-import { schedulingInputsOf } from "../traits.ts";
-import { PolicyRules } from "./propagation-policy.ts";
+import { contentHashOf, schedulingInputsOf } from "../edition.ts";
+import { PlacementSpec } from "./placement-spec.ts";
 
 /** Keeps a Placement until its copies are dealt with. The user's own object gets no finalizer. */
 export const PLACEMENT_FINALIZER = `${GROUP}/copies`;
 
-export const resourceFields = {
-  apiVersion: z.string().describe("The object's group and version."),
-  kind: z.string().describe("The object's kind."),
-  name: z.string().describe("The object's name."),
-};
-
-export const Share = z.object({
-  name: ClusterName.describe("The member's name."),
-  replicas: z.int32().min(0).optional().describe("The replicas that it runs, for a kind that has any."),
-});
-export type Share = z.infer<typeof Share>;
-
-export const RemovalAction = z
-  .enum(["Delete", "Release"])
-  .describe("Delete removes the copy. Release leaves it running and takes Skerry's marks off.");
-export type RemovalAction = z.infer<typeof RemovalAction>;
-
-const Withdrawal = z.object({
-  cluster: ClusterName.describe("The member's name."),
-  action: RemovalAction,
-  id: z.string().describe("Tells the member's answer to this withdrawal from its answer to an earlier one."),
-});
-export type Withdrawal = z.infer<typeof Withdrawal>;
-
-const Shares = z.array(Share).meta(keyedBy("name"));
-
-const Spec = z
-  .object({
-    resource: z.object(resourceFields).describe("The object that is placed, in the Placement's namespace."),
-    policy: z
-      .object({
-        kind: z.string().describe("The policy's kind."),
-        name: z.string().describe("The policy's name."),
-        generation: z.int().describe("The policy's generation."),
-        rules: PolicyRules.describe("The policy's fields of the same names."),
-      })
-      .optional()
-      .describe("The policy as it was applied. A namespace needs none."),
-    inputs: z
-      .string()
-      .optional()
-      .describe("A hash of what the decision read in the object. Nothing is sent while the object differs."),
-    clusters: Shares.describe("The members that hold a copy."),
-    unplaced: z
-      .int32()
-      .optional()
-      .describe("Replicas that the policy's bounds and weights leave no place for."),
-    warnings: z.array(z.string()).optional().describe("Parts of the policy that could not be honoured."),
-    frozen: z
-      .object({
-        reason: z.string().describe("The cause, as one word for programs."),
-        message: z.string().describe("The cause, for people."),
-      })
-      .optional()
-      .describe("Why no decision can be made. The copies stay as they are meanwhile."),
-    withdrawals: z
-      .array(Withdrawal)
-      .meta(keyedBy("cluster"))
-      .optional()
-      .describe("Copies that are to go, until their members confirm it."),
-    departed: Shares.optional().describe(
-      "Copies left running in members that were unjoined. They count again if the member joins again.",
-    ),
-  })
-  .describe("The decision. Only the scheduler writes it.");
-export type PlacementSpec = z.infer<typeof Spec>;
+/**
+ * Requests to the scheduler, as annotations on a Placement. It takes each off with the write that
+ * answers it. The value of an approval is the `held` that it is for.
+ */
+export const REBALANCE_REQUEST = `${GROUP}/rebalance`;
+export const APPROVAL = `${GROUP}/approved`;
 
 const CopyStatus = z.object({
   name: ClusterName.describe("The member's name."),
@@ -101,14 +41,14 @@ const Status = z
     summary: z.string().optional().describe("Each member's share and state, on one line."),
     clusters: z.array(CopyStatus).meta(keyedBy("name")).optional().describe("Each member's copy."),
     conditions: Conditions.optional().describe(
-      "Scheduled: a decision was made and places everything. Applied: every member holds what it should.",
+      "Scheduled: a decision was made and places everything. Applied: every member holds what it should. Fits: false while replicas wait for room.",
     ),
   })
   .describe("What the members made of the decision. Only the status service writes it.");
 export type PlacementStatus = z.infer<typeof Status>;
 
 /** A Placement of either scope. */
-export const Placement = objectWith(Spec, Status);
+export const Placement = objectWith(PlacementSpec, Status);
 export type Placement = z.infer<typeof Placement>;
 
 const columns: Column[] = [
@@ -116,6 +56,8 @@ const columns: Column[] = [
   conditionColumn("Scheduled", "Scheduled", "status"),
   conditionColumn("Applied", "Applied", "status"),
   { name: "Members", type: "string", jsonPath: ".status.summary" },
+  { name: "Generation", type: "integer", jsonPath: ".spec.policy.generation", priority: 1 },
+  { name: "Latest", type: "integer", jsonPath: ".spec.policy.latestGeneration", priority: 1 },
   { ...conditionColumn("Message", "Applied", "message"), priority: 1 },
 ];
 
@@ -124,7 +66,7 @@ export const placements = define({
   plural: "placements",
   namespaced: true,
   description: "Where one object runs, and how it fares there. Skerry makes one for each propagated object.",
-  spec: Spec,
+  spec: PlacementSpec,
   status: Status,
   columns,
 });
@@ -159,7 +101,9 @@ export function isTiedTo(placement: Placement, source: KubeObject): boolean {
 
 /** The scheduler has caught up with the source as it is now. */
 export const isDecidedFor = (placement: Placement, source: KubeObject): boolean =>
-  isTiedTo(placement, source) && placement.spec.inputs === schedulingInputsOf(source);
+  isTiedTo(placement, source) &&
+  placement.spec.inputs === schedulingInputsOf(source) &&
+  (placement.spec.content === undefined || placement.spec.content === contentHashOf(source));
 
 /** `web-deployment`, with a hash where that would be too long, illegal, or another object's. */
 export function placementRefFor(source: Ref, isTaken: (placement: Ref) => boolean): Ref {

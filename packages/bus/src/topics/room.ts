@@ -52,7 +52,7 @@ const Apis = z.object({
   served: z.array(ServedApi),
 });
 
-/** Written once nodes, pods and quotas have all been listed. Later relists replace the records in place. */
+/** Written once nodes, pods and quotas have all been listed, and after each later batch of changes, when the records agree. */
 const Counted = z.object({ type: z.literal("counted") });
 
 const RoomRecord = z.discriminatedUnion("type", [NodeRoom, QuotaRoom, Tally, Apis, Counted]);

@@ -66,7 +66,7 @@ export function publishCounts({ kube, writer, copies, log }: Counting, signal: A
   };
 
   const publish = async (scope: AbortSignal): Promise<never> => {
-    for (;;) {
+    for (let isFirst = true; ;) {
       await bell.wait(IDLE_MS, scope);
       if (!whole(ledgers)) continue;
       const keys = relisted ? new Set([...writer.keys(), ...recordKeysOf(ledgers)]) : touched;
@@ -74,9 +74,10 @@ export function publishCounts({ kube, writer, copies, log }: Counting, signal: A
       touched.clear();
       relisted = false;
 
-      await writer.write(room, scope);
-      await writer.write(tallies, scope);
-      await writer.write([[roomKeys.counted, { type: "counted" }]], scope);
+      const differed = [await writer.write(room, scope), await writer.write(tallies, scope)].includes(true);
+      // A predecessor may have ended half-way through a batch.
+      if (differed || isFirst) await writer.commit();
+      isFirst = false;
       await pause(SPACING_MS, scope);
     }
   };

@@ -31,13 +31,21 @@ export class RoomWriter {
     return this.#writer.keys().filter((key) => key !== roomKeys.apis && key !== roomKeys.counted);
   }
 
-  async write(records: Records, signal: AbortSignal): Promise<void> {
+  /** Marks the end of a batch. */
+  async commit(): Promise<void> {
+    await this.#writer.put(roomKeys.counted, { type: "counted" });
+  }
+
+  /** Whether any record differed. */
+  async write(records: Records, signal: AbortSignal): Promise<boolean> {
     const writer = this.#writer;
     const news = records.filter(([key, record]) => !sameJson(writer.get(key), record && memoOf(record)));
+    const differed = news.length > 0;
     while (news.length > 0) {
       signal.throwIfAborted();
       const batch = news.splice(0, MAX_IN_FLIGHT);
       await allOf(batch.map(([key, record]) => (record ? writer.put(key, record) : writer.delete(key))));
     }
+    return differed;
   }
 }

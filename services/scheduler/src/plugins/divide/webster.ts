@@ -51,3 +51,13 @@ function grantTheCertain(count: number, seats: readonly Seat[]): void {
     filled = open.some(({ received, limit }) => received === limit);
   }
 }
+
+/** Shares a count by the sizes, giving none more than its size. */
+export const inProportion = (count: number, sizes: readonly number[]): number[] =>
+  webster(
+    count,
+    sizes.map((size) => ({ weight: size, limit: size })),
+  );
+
+export const add = (a: readonly number[], b: readonly number[], sign = 1): number[] =>
+  a.map((value, index) => value + sign * (b[index] ?? 0));

@@ -1,0 +1,45 @@
+import { isWorkload, type Policy } from "@skerry/api";
+import { splitKey } from "@skerry/kube";
+import type { HubView } from "@skerry/runtime";
+import { isNeededBy } from "../needed.ts";
+
+/** The workloads of each namespace, and the objects that wait for them to leave a member. */
+export class Neighbours {
+  readonly #view: HubView;
+  readonly #wake: (keys: Iterable<string>) => void;
+  readonly #workloads = new Map<string, Set<string>>();
+  readonly #waiting = new Map<string, Set<string>>();
+
+  constructor(view: HubView, wake: (keys: Iterable<string>) => void, signal: AbortSignal) {
+    this.#view = view;
+    this.#wake = wake;
+    for (const key of view.sourceKeys()) this.#accept(key);
+    view.sourceChanges.listen((key) => this.#accept(key), signal);
+  }
+
+  /** If so, the asker is woken when a workload of its namespace next changes. */
+  isNeeded(asker: string, member: string, policy: Policy): boolean {
+    const { namespace } = splitKey(asker);
+    const needed = isNeededBy(this.#placedIn(namespace), member, policy, this.#view.policiesFor(namespace));
+    if (needed) this.#waiting.set(namespace, (this.#waiting.get(namespace) ?? new Set<string>()).add(asker));
+    return needed;
+  }
+
+  *#placedIn(namespace: string) {
+    for (const key of this.#workloads.get(namespace) ?? []) {
+      yield { source: this.#view.object(key), spec: this.#view.placementOf(key)?.spec };
+    }
+  }
+
+  #accept(key: string): void {
+    const { namespace } = splitKey(key);
+    const source = this.#view.object(key);
+    const workloads = this.#workloads.get(namespace) ?? new Set<string>();
+    if (source && isWorkload(source)) this.#workloads.set(namespace, workloads.add(key));
+    else if (!workloads.delete(key)) return;
+
+    if (workloads.size === 0) this.#workloads.delete(namespace);
+    this.#wake(this.#waiting.get(namespace) ?? []);
+    this.#waiting.delete(namespace);
+  }
+}

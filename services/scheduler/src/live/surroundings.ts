@@ -1,0 +1,133 @@
+import { randomUUID } from "node:crypto";
+import {
+  APPROVAL,
+  hasOrdinals,
+  isAway,
+  isWorkload,
+  type PlacementSpec,
+  REBALANCE_REQUEST,
+} from "@skerry/api";
+import type { KubeObject } from "@skerry/kube";
+import type { Context, Fleet, WorkQueue } from "@skerry/runtime";
+import { decide, type Situation } from "../decide.ts";
+import { type Workload, workloadOf } from "../workload.ts";
+import type { Edit, Stuck, World } from "../world.ts";
+import { Brake } from "./brake.ts";
+import { isRefusedByQuota, readyOf } from "./copy-state.ts";
+import { Ledger, runningIn } from "./ledger.ts";
+import type { LiveMember } from "./member.ts";
+import { Neighbours } from "./neighbours.ts";
+import { Timers } from "./timers.ts";
+
+/** How long decisions wait for the room of a member that has just joined, before they do without. */
+const COUNT_PATIENCE_MS = 5000;
+
+/** Gathers, from the view of the hub and from the bus, all that one decision reads. */
+export class Surroundings {
+  readonly ledger: Ledger;
+  readonly #context: Context;
+  readonly #members: Fleet<LiveMember>;
+  readonly #timers: Timers;
+  readonly #brake: Brake;
+  readonly #neighbours: Neighbours;
+  /** By object, then member. A quota's refusal carries no time of its own. */
+  readonly #refusedSince = new Map<string, Map<string, number>>();
+
+  constructor(context: Context, members: Fleet<LiveMember>, queue: WorkQueue, signal: AbortSignal) {
+    const { view, settings } = context;
+    this.#context = context;
+    this.#members = members;
+    this.ledger = new Ledger(view, members);
+    this.#timers = new Timers(context, signal);
+    this.#brake = new Brake(view, settings.maxWithdrawals, (key) => this.#editOf(key), signal);
+    this.#neighbours = new Neighbours(view, (keys) => queue.replay(keys), signal);
+    view.sourceChanges.listen((key) => {
+      this.ledger.outdate(key);
+      if (!view.object(key)) this.#refusedSince.delete(key);
+    }, signal);
+  }
+
+  situationOf(source: KubeObject, previous: PlacementSpec | undefined): Situation {
+    const { view } = this.#context;
+    const workload = workloadOf(source);
+    const requests = view.placementOf(workload.key)?.metadata.annotations;
+    this.ledger.balance();
+    return {
+      source,
+      previous,
+      policies: view.policiesFor(source.metadata.namespace),
+      profiles: view.profiles(),
+      fleet: view.clusters(),
+      world: this.#worldOf(workload),
+      rebalance: requests?.[REBALANCE_REQUEST] !== undefined,
+      approved: requests?.[APPROVAL],
+      withdrawalId: randomUUID(),
+    };
+  }
+
+  #worldOf(workload: Workload): World {
+    const { view } = this.#context;
+    const { key, source } = workload;
+    const now = Date.now();
+    const roomIn = (name: string) => {
+      const cluster = view.cluster(name);
+      return cluster && this.#members.get(name)?.roomOf(cluster);
+    };
+    return {
+      now,
+      confidentSince: this.#timers.confidentSince,
+      taintedSince: (name, taint) => this.#timers.taintedSince(name, taint),
+      roomIn,
+      isCounting: (name) => {
+        const member = this.#members.get(name);
+        return !member || (!member.isCounted && now - member.openedAt < COUNT_PATIENCE_MS);
+      },
+      runningIn: (name) => {
+        const member = this.#members.get(name);
+        return { count: member ? runningIn(view, member, name, key) : 0, nodes: member?.tallyOf(key)?.nodes };
+      },
+      stuckIn: (name) => {
+        const isOverQuota =
+          hasOrdinals(source) && workload.pod && (roomIn(name)?.quotaFor(workload.pod) ?? 0) < 0;
+        return this.#stuckIn(name, key, isOverQuota ?? false);
+      },
+      readyIn: (name) => {
+        const copy = this.#isPresent(name) ? this.#members.get(name)?.copyOf(key) : undefined;
+        return copy && !copy.deleting && copy.marks?.hub === view.trusted?.id
+          ? readyOf(source, copy)
+          : undefined;
+      },
+      isNeededIn: (name, policy) => this.#neighbours.isNeeded(key, name, policy),
+      isLarge: (edit) => this.#brake.isLarge(edit),
+    };
+  }
+
+  #isPresent(name: string): boolean {
+    const cluster = this.#context.view.cluster(name);
+    return cluster !== undefined && !isAway(cluster);
+  }
+
+  /** A StatefulSet's status does not tell of refused pods, so for one the quota's own figures stand in. */
+  #stuckIn(name: string, key: string, isOverQuota: boolean): Stuck | undefined {
+    const member = this.#members.get(name);
+    const copy = member?.copyOf(key);
+    if (!member?.isCounted || !copy) return undefined;
+
+    const refusals = this.#refusedSince.get(key) ?? new Map<string, number>();
+    if (isOverQuota || isRefusedByQuota(copy)) refusals.set(name, refusals.get(name) ?? Date.now());
+    else refusals.delete(name);
+    if (refusals.size > 0) this.#refusedSince.set(key, refusals);
+    else this.#refusedSince.delete(key);
+
+    const tally = member.tallyOf(key);
+    return { running: tally?.bound ?? 0, since: tally?.stuckSince ?? refusals.get(name) };
+  }
+
+  #editOf(key: string): Edit | undefined {
+    const { view } = this.#context;
+    const [source, placement] = [view.object(key), view.placementOf(key)];
+    if (!source || !placement || !isWorkload(source)) return undefined;
+    const situation = this.situationOf(source, placement.spec);
+    return decide({ ...situation, world: { ...situation.world, isLarge: () => false } }).edit;
+  }
+}

@@ -1,0 +1,87 @@
+/** Make before break: new places are filled at once, and old ones are given up as those become ready. */
+import { type PlacementSpec, type Share, targetOf } from "@skerry/api";
+import { add, inProportion, sum } from "./plugins/divide/webster.ts";
+import { byName, indexByName, unlessEmpty } from "./shares.ts";
+
+export interface Progress {
+  readonly divided: boolean;
+  /** Replicas that have no new place, and so no replacement to wait for. */
+  readonly unplaced: number;
+  readyIn(member: string): number | undefined;
+  /** Something that stays there depends on it. */
+  isNeededIn(member: string): boolean;
+}
+
+/** What the members are to hold now, on the way to the target. */
+export function stepTowards(
+  target: Share[],
+  before: PlacementSpec,
+  progress: Progress,
+): Pick<PlacementSpec, "clusters" | "move"> {
+  const intended = indexByName(targetOf(before));
+  const arriving = target.filter(({ name, replicas = 0 }) => {
+    const earlier = intended.get(name);
+    return (
+      !earlier ||
+      (progress.divided && replicas > (earlier.replicas ?? 0)) ||
+      before.move?.arriving?.includes(name)
+    );
+  });
+  const kept = (progress.divided ? replicasToKeep : copiesToKeep)(
+    before.clusters,
+    target,
+    arriving,
+    progress,
+  );
+  if (kept.length === 0) return { clusters: target };
+
+  const clusters = [...indexByName([...target, ...kept]).values()].sort(byName);
+  return { clusters, move: { target, arriving: unlessEmpty(arriving.map(({ name }) => name)) } };
+}
+
+/** As many are kept as are not ready yet in their new places. Those that serve are kept longest. */
+function replicasToKeep(
+  sent: readonly Share[],
+  target: readonly Share[],
+  arriving: readonly Share[],
+  progress: Progress,
+): Share[] {
+  const shares = indexByName(target);
+  const readyIn = (name: string) => progress.readyIn(name) ?? 0;
+  const wanted = sent.map(({ name }) => shares.get(name)?.replicas ?? 0);
+  const surplus = sent.map(({ replicas = 0 }, index) => Math.max(0, replicas - (wanted[index] ?? 0)));
+  if (sum(surplus) === 0) return [];
+
+  // A member that remains is bound by its maximum. One that is being left keeps what has nowhere to go.
+  const homeless = inProportion(
+    progress.unplaced,
+    sent.map(({ name, replicas = 0 }) => (shares.has(name) ? 0 : replicas)),
+  );
+  const spare = add(surplus, homeless, -1);
+  const missing = sum(arriving.map(({ name, replicas = 0 }) => Math.max(0, replicas - readyIn(name))));
+  const serving = sent.map(({ name }, index) =>
+    Math.min(spare[index] ?? 0, Math.max(0, readyIn(name) - (wanted[index] ?? 0) - (homeless[index] ?? 0))),
+  );
+  const first = inProportion(missing, serving);
+  const kept = add(add(homeless, first), inProportion(missing - sum(first), add(spare, first, -1)));
+  return sent.flatMap(({ name }, index) =>
+    kept[index] ? [{ name, replicas: (wanted[index] ?? 0) + kept[index] }] : [],
+  );
+}
+
+/** Each copy that leaves waits for one that arrives, and the last waits until some copy is ready. */
+function copiesToKeep(
+  sent: readonly Share[],
+  target: readonly Share[],
+  arriving: readonly Share[],
+  progress: Progress,
+): Share[] {
+  const shares = indexByName(target);
+  const leaving = sent.filter(({ name }) => !shares.has(name));
+  if (leaving.length === 0) return [];
+
+  const isReady = ({ name, replicas = 1 }: Share) => (progress.readyIn(name) ?? -1) >= replicas;
+  const isReplaced =
+    target.some(isReady) && arriving.filter(isReady).length >= Math.min(leaving.length, arriving.length);
+  return isReplaced ? leaving.filter(({ name }) => progress.isNeededIn(name)) : leaving;
+}

@@ -1,0 +1,54 @@
+import { splitKey } from "@skerry/kube";
+import { Fleet, followSources, type Service, together } from "@skerry/runtime";
+import { Decider } from "./live/decider.ts";
+import { LiveMember } from "./live/member.ts";
+import { Surroundings } from "./live/surroundings.ts";
+import { Scheduling } from "./reconcile.ts";
+import { Webhooks } from "./webhooks/client.ts";
+
+export const scheduler: Service = {
+  name: "scheduler",
+  async run(context, signal) {
+    const { view, bus, settings } = context;
+    const queue = context.queue("objects", 32);
+    const keysWhere = (part: "namespace" | "groupKind", value: string) =>
+      [...view.sourceKeys()].filter((key) => !value || splitKey(key)[part] === value);
+
+    const changedInMember = (key: string, isRemoved = false) => {
+      surroundings.ledger.outdate(key);
+      const spec = view.placementOf(key)?.spec;
+      if (isRemoved || spec?.move || spec?.policy?.rules.autoMigration) queue.add(key);
+    };
+    const members = new Fleet<LiveMember>((name, scope) =>
+      LiveMember.open(
+        bus,
+        name,
+        {
+          object: (key) => changedInMember(key, members.get(name)?.outcomeOf(key)?.state === "Removed"),
+          kind: (groupKind) => keysWhere("groupKind", groupKind).forEach((key) => changedInMember(key)),
+          counted: () => recount(),
+        },
+        scope,
+      ),
+    );
+    const surroundings = new Surroundings(context, members, queue, signal);
+    const replay = followSources(view, queue, signal);
+    const recount = () => {
+      for (const key of view.sourceKeys()) surroundings.ledger.outdate(key);
+      replay();
+    };
+    view.policyChanges.listen((namespace) => queue.replay(keysWhere("namespace", namespace)), signal);
+
+    const webhooks = new Webhooks(settings.allowUrls);
+    const scheduling = new Scheduling(context, members, new Decider(context, surroundings, webhooks));
+    try {
+      await together(
+        signal,
+        (scope) => members.run(view, recount, scope),
+        (scope) => queue.run((key) => scheduling.reconcile(key, scope), scope),
+      );
+    } finally {
+      await webhooks.close();
+    }
+  },
+};

@@ -1,0 +1,34 @@
+import type { Cluster, PlacementSpec } from "@skerry/api";
+
+interface Named {
+  readonly name: string;
+}
+
+export const byName = (a: Named, b: Named): number => (a.name < b.name ? -1 : 1);
+
+export const indexByName = <Entry extends Named>(entries: readonly Entry[] = []): Map<string, Entry> =>
+  new Map(entries.map((entry) => [entry.name, entry]));
+
+export const replicasIn = (shares: Iterable<{ readonly replicas?: number | undefined }>): number =>
+  [...shares].reduce((total, { replicas = 0 }) => total + replicas, 0);
+
+export const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined =>
+  items?.length ? items : undefined;
+
+/** Sorts the copies by whether their member is in the fleet. Nothing is owed to one that has left. */
+export function regroup(spec: PlacementSpec, fleet: readonly Cluster[]): PlacementSpec {
+  const members = new Set(fleet.map(({ metadata }) => metadata.name));
+  const isMember = ({ name }: Named) => members.has(name);
+  const shares = [...spec.clusters, ...(spec.departed ?? [])].sort(byName);
+  const returned = spec.departed?.filter(isMember) ?? [];
+  return {
+    ...spec,
+    clusters: shares.filter(isMember),
+    move: spec.move && {
+      ...spec.move,
+      target: [...spec.move.target.filter(isMember), ...returned].sort(byName),
+    },
+    departed: unlessEmpty(shares.filter((share) => !isMember(share))),
+    withdrawals: unlessEmpty(spec.withdrawals?.filter(({ cluster }) => members.has(cluster))),
+  };
+}

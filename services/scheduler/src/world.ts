@@ -1,0 +1,41 @@
+import type { Policy, Taint } from "@skerry/api";
+import type { Room, Running } from "./room/room.ts";
+
+/** Replicas that a member cannot start. */
+export interface Stuck {
+  readonly running: number;
+  /** Undefined while they may only be on their way. */
+  readonly since: number | undefined;
+}
+
+/**
+ * What is known, at one moment, of the fleet and of one object's copies in it, beyond what the hub's
+ * objects say. The scheduler answers from the bus, and a preview from the Clusters' status.
+ * Times are in milliseconds since the epoch.
+ */
+export interface World {
+  readonly now: number;
+  /** When the fail-over timers last started. Undefined while the hub doubts itself. */
+  readonly confidentSince: number | undefined;
+  taintedSince(member: string, taint: Taint): number;
+
+  /** Undefined if nothing is known, which limits nothing. */
+  roomIn(member: string): Room | undefined;
+  /** Its room is about to be known, and is worth a short wait. */
+  isCounting(member: string): boolean;
+  runningIn(member: string): Running;
+  stuckIn(member: string): Stuck | undefined;
+  /** The copy's available replicas, or 1 for a sound copy of a kind that has none. Undefined without a copy. */
+  readyIn(member: string): number | undefined;
+  /** A workload of this namespace and policy has a copy there. */
+  isNeededIn(member: string, policy: Policy): boolean;
+  /** The edit withdraws more workloads than may go without approval. */
+  isLarge(edit: Edit): boolean;
+}
+
+export interface Edit {
+  /** For people, and its identity too. */
+  readonly name: string;
+  /** The only namespace that it can reach, if there is one. */
+  readonly namespace: string | undefined;
+}
