@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { addSchedulingCommands } from "./scheduling-commands.ts";
 
 /** The commands that act on a hub. Each is imported when it runs. */
 export function addHubCommands(program: Command, signal: AbortSignal): void {
@@ -46,10 +47,7 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
       (await import("./commands/get.ts")).get(kind, name, andGlobal(options), signal),
     );
 
-  program
-    .command("approve")
-    .description("let a restored hub write to its members again")
-    .action(async () => (await import("./commands/approve.ts")).approve(program.opts(), signal));
+  addSchedulingCommands(program, signal);
 
   program
     .command("run <services...>")
@@ -61,6 +59,14 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
       "where to serve /livez, /readyz and /metrics (default: a free loopback port)",
     )
     .option("--log-level <level>", "debug, info, warn or error (default: info)")
+    .option(
+      "--allow-urls <urls>",
+      "the URL prefixes of the HTTP plug-ins that may be called, with commas between",
+    )
+    .option(
+      "--max-withdrawals <count>",
+      "how many workloads one edit may withdraw without approval (default: 100)",
+    )
     .addHelpText("after", "\nEach flag is also an environment variable: --events-nats is SKERRY_EVENTS_NATS.")
     .action(async (names, options) =>
       (await import("./commands/run.ts")).run(names, andGlobal(options), signal),

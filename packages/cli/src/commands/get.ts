@@ -1,20 +1,17 @@
-import { clusters, GROUP, placements } from "@skerry/api";
+import { clusters, placements } from "@skerry/api";
 import {
   type Collection,
   describe,
-  groupOf,
-  type Kind,
   type Kube,
   type KubeconfigChoice,
-  type Resource,
-  stringifyJson,
   UserError,
   without,
 } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
-import { parse, stringify } from "yaml";
 import * as z from "zod";
 import { withHub } from "../hub.ts";
+import { printDocument } from "../output.ts";
+import { resourceNamed } from "../resource-names.ts";
 import { formatTable } from "../table.ts";
 
 export interface GetOptions extends KubeconfigChoice {
@@ -73,7 +70,10 @@ export function get(
       if (name !== undefined && queries[0] && items.length === 0) throw missing(queries[0]);
       const shown = items.map((item) => ({ ...item, metadata: without(item.metadata, "managedFields") }));
       const single = name !== undefined && shown.length === 1;
-      return print(single ? shown[0] : { apiVersion: "v1", kind: "List", items: shown }, options.output);
+      return printDocument(
+        single ? shown[0] : { apiVersion: "v1", kind: "List", items: shown },
+        options.output,
+      );
     }
     for (const [index, query] of queries.entries()) {
       const rows = await rowsOf(hub, query, options.output === "wide", signal);
@@ -83,23 +83,6 @@ export function get(
       else console.error(`No ${query.kind} found${query.namespace ? ` in ${query.namespace}` : ""}.`);
     }
   });
-}
-
-/** By any name that kubectl takes. Skerry's own kinds come first, since `clusters` is a popular word. */
-async function resourceNamed(hub: Kube, word: string, signal: AbortSignal): Promise<Resource> {
-  const isOurs = (kind: Kind) => Number(groupOf(kind.apiVersion) === GROUP);
-  const [found] = (await hub.discovery.survey(signal)).resources
-    .filter(({ apiVersion, kind, plural, shortNames }) =>
-      [plural, kind.toLowerCase(), ...shortNames]
-        .flatMap((alias) => [alias, `${alias}.${groupOf(apiVersion)}`])
-        .includes(word.toLowerCase()),
-    )
-    .sort((a, b) => isOurs(b) - isOurs(a));
-  if (found) return found;
-  throw new UserError(
-    `the hub has no kind named ${word}`,
-    "Try clusters, placements or propagationpolicies.",
-  );
 }
 
 /** The heading and the rows, as the API server lays them out for kubectl. */
@@ -124,12 +107,4 @@ async function rowsOf(hub: Kube, query: Query, wide: boolean, signal: AbortSigna
     ),
     ...(rows ?? []).map(({ object, cells }) => row(object.metadata.namespace ?? "", cells)),
   ];
-}
-
-function print(document: unknown, format: "json" | "yaml"): void {
-  if (format === "json") return console.log(stringifyJson(document, 2));
-  // Kubernetes reads YAML 1.1, in which an unquoted `on` or `no` is not a string.
-  process.stdout.write(
-    stringify(parse(stringifyJson(document), { intAsBigInt: true }), { version: "1.1", lineWidth: 0 }),
-  );
 }

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { SERVICES } from "@skerry/api";
 import { UserError } from "@skerry/kube";
 import { readSettings, runServices, type Service } from "@skerry/runtime";
@@ -18,5 +19,7 @@ export async function run(names: readonly string[], flags: Record<string, unknow
   }
   const settings = readSettings(flags, process.env);
   const chosen = SERVICES.filter((name) => names.includes("all") || names.includes(name));
+  // Counting pods makes much garbage and keeps little. Left to itself, V8 would grow its heap to hold it.
+  if (chosen.join() === "watcher") setFlagsFromString("--optimize-for-size");
   await runServices(await Promise.all(chosen.map((name) => LOADERS[name]())), settings, signal);
 }

@@ -1,0 +1,89 @@
+import { clusterRef, Duration, isWorkload, millisecondsOf, type PlacementSpec } from "@skerry/api";
+import { describe, keyOf, type Kube, type KubeconfigChoice, pause, refOf, UserError } from "@skerry/kube";
+import { readHub } from "@skerry/runtime";
+import { standingsOf } from "@skerry/scheduler";
+import { withHub } from "../hub.ts";
+import { countOf, printLines } from "../output.ts";
+import { readPlacements, readRules, withSources } from "../preview/hub-state.ts";
+import { previewAlone } from "../preview/run-preview.ts";
+
+export interface DrainOptions extends KubeconfigChoice {
+  readonly wait?: boolean;
+  readonly timeout: string;
+}
+
+const LOOK_EVERY_MS = 1000;
+
+/** Moves workloads off a member, each when its replacement is ready, and says which will stay. */
+export function drain(member: string, options: DrainOptions, signal: AbortSignal): Promise<void> {
+  if (!Duration.safeParse(options.timeout).success) {
+    throw new UserError(`--timeout ${options.timeout} is not a duration`, "Write one such as 90s or 10m.");
+  }
+  const isThere = (spec: PlacementSpec | undefined) =>
+    spec?.clusters.some(({ name, replicas }) => name === member && replicas !== 0);
+
+  return withHub(options, async (hub) => {
+    await setDrained(hub, member, true, signal);
+    const there = [...(await readPlacements(hub, undefined, signal)).values()].filter(
+      ({ spec }) => isWorkload(spec.resource) && isThere(spec),
+    );
+    const subjects = (await withSources(hub, there, undefined, signal)).map((subject) => ({
+      ...subject,
+      staysHeld: true,
+    }));
+    const outcomes = await previewAlone(subjects, await readRules(hub, undefined, signal), signal);
+
+    let leaving = outcomes
+      .filter(({ decision }) => !isThere(decision.spec))
+      .map(({ source }) => refOf(source));
+    const staying = outcomes
+      .filter(({ decision }) => isThere(decision.spec))
+      .map(({ source, decision }) => {
+        const why =
+          decision.spec?.frozen?.message ??
+          standingsOf(decision, decision.spec).find(({ name }) => name === member)?.why;
+        return `  ${describe(refOf(source))}: ${why}`;
+      });
+    printLines([
+      `${member} is drained. ${countOf(leaving.length, "workload")} will leave it as the replacements become ready.`,
+      ...(staying.length > 0 ? ["These will stay:", ...staying] : []),
+    ]);
+    if (!options.wait) return;
+
+    for (const deadline = performance.now() + millisecondsOf(options.timeout); leaving[0];) {
+      if (performance.now() > deadline) {
+        const { kind, name, namespace } = leaving[0];
+        throw new UserError(
+          `${countOf(leaving.length, "workload")} had not left ${member} after ${options.timeout}`,
+          `The drain goes on. \`skerry explain ${kind.toLowerCase()}/${name} -n ${namespace}\` says what one waits for.`,
+        );
+      }
+      await pause(LOOK_EVERY_MS, signal);
+      const placed = await readPlacements(hub, undefined, signal);
+      leaving = leaving.filter((ref) => isThere(placed.get(keyOf(ref))?.spec));
+    }
+    console.log("They have left.");
+  });
+}
+
+export function undrain(member: string, options: KubeconfigChoice, signal: AbortSignal): Promise<void> {
+  return withHub(options, async (hub) => {
+    await setDrained(hub, member, null, signal);
+    console.log(
+      `${member} takes workloads again. Divided replicas return by failbackAfter, or by \`skerry rebalance\`.`,
+    );
+  });
+}
+
+async function setDrained(
+  hub: Kube,
+  member: string,
+  drained: true | null,
+  signal: AbortSignal,
+): Promise<void> {
+  await readHub(hub, signal);
+  if (!(await hub.get(clusterRef(member), signal))) {
+    throw new UserError(`there is no member named ${member}`, "List them with `skerry get clusters`.");
+  }
+  await hub.patch(clusterRef(member), { spec: { drained } }, signal);
+}

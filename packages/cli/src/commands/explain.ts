@@ -1,0 +1,38 @@
+import { recordedRestore } from "@skerry/api";
+import { keyOf, type KubeconfigChoice, refOf } from "@skerry/kube";
+import { readHub } from "@skerry/runtime";
+import { withHub } from "../hub.ts";
+import { type Format, printDocument } from "../output.ts";
+import { explanationOf, textOf } from "../preview/explanation.ts";
+import { readPlacements, readRules } from "../preview/hub-state.ts";
+import { previewAlone } from "../preview/run-preview.ts";
+import { objectNamed } from "../resource-names.ts";
+
+export interface ExplainOptions extends KubeconfigChoice {
+  readonly namespace?: string;
+  readonly output?: Format;
+}
+
+/** Says which policy won, why each member was chosen or refused, and what holds the object up. */
+export function explain(what: string, options: ExplainOptions, signal: AbortSignal): Promise<void> {
+  return withHub(options, async (hub, ownNamespace) => {
+    const restored = recordedRestore(await readHub(hub, signal));
+    const source = await objectNamed(hub, what, options.namespace ?? ownNamespace, signal);
+    const scope = [source.metadata.namespace ?? ""];
+    const [rules, placed] = await Promise.all([
+      readRules(hub, scope, signal),
+      readPlacements(hub, scope, signal),
+    ]);
+    const placement = placed.get(keyOf(refOf(source)));
+
+    for (const { decision } of await previewAlone(
+      [{ source, previous: placement?.spec, staysHeld: true }],
+      rules,
+      signal,
+    )) {
+      const explanation = explanationOf({ source, placement, decision, restored, ...rules });
+      if (options.output) printDocument(explanation, options.output);
+      else console.log(textOf(explanation));
+    }
+  });
+}

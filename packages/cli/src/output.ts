@@ -1,0 +1,17 @@
+import { stringifyJson } from "@skerry/kube";
+import { parse, stringify } from "yaml";
+import { printable } from "./table.ts";
+
+export type Format = "json" | "yaml";
+
+export function printDocument(document: unknown, format: Format): void {
+  if (format === "json") return console.log(stringifyJson(document, 2));
+  // Kubernetes reads YAML 1.1, in which an unquoted `on` or `no` is not a string.
+  process.stdout.write(
+    stringify(parse(stringifyJson(document), { intAsBigInt: true }), { version: "1.1", lineWidth: 0 }),
+  );
+}
+
+export const printLines = (lines: readonly string[]): void => console.log(lines.map(printable).join("\n"));
+
+export const countOf = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

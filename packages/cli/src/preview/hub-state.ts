@@ -1,0 +1,125 @@
+/** Reads from the hub what the scheduler has in its view. */
+import {
+  Cluster,
+  clusterPlacements,
+  clusterPropagationPolicies,
+  clusters,
+  kindTravels,
+  Placement,
+  placements,
+  Policy,
+  propagationPolicies,
+  SchedulerProfile,
+  schedulerProfiles,
+  sourceRefOf,
+  travels,
+} from "@skerry/api";
+import {
+  groupKindOf,
+  hasCode,
+  keyOf,
+  type Kind,
+  KindNotServed,
+  type Kube,
+  type KubeObject,
+  refOf,
+} from "@skerry/kube";
+import type { Setting } from "@skerry/scheduler";
+import type * as z from "zod";
+
+/** Undefined: every namespace, and what is in none. */
+export type Scope = readonly string[] | undefined;
+
+export type Rules = Pick<Setting, "policies" | "profiles" | "fleet">;
+
+export async function readRules(hub: Kube, scope: Scope, signal: AbortSignal): Promise<Rules> {
+  const [own, shared, profiles, fleet] = await Promise.all([
+    listAs(Policy, hub, propagationPolicies, scope, signal),
+    listAs(Policy, hub, clusterPropagationPolicies, undefined, signal),
+    listAs(SchedulerProfile, hub, schedulerProfiles, undefined, signal),
+    listAs(Cluster, hub, clusters, undefined, signal),
+  ]);
+  return { policies: [...own, ...shared], profiles, fleet };
+}
+
+/** By the key of the source. */
+export async function readPlacements(
+  hub: Kube,
+  scope: Scope,
+  signal: AbortSignal,
+): Promise<Map<string, Placement>> {
+  const all = await Promise.all([
+    listAs(Placement, hub, placements, scope, signal),
+    !scope || scope.includes("") ? listAs(Placement, hub, clusterPlacements, undefined, signal) : [],
+  ]);
+  return new Map(all.flat().map((placement) => [keyOf(sourceRefOf(placement)), placement]));
+}
+
+/** Each Placement whose source lives, with that source. */
+export async function withSources(
+  hub: Kube,
+  chosen: readonly Placement[],
+  scope: Scope,
+  signal: AbortSignal,
+) {
+  const kinds = new Map(chosen.map(({ spec: { resource } }) => [groupKindOf(resource), resource]));
+  const sources = await readKinds(hub, [...kinds.values()], scope, signal);
+  return chosen.flatMap((placement) => {
+    const source = sources.get(keyOf(sourceRefOf(placement)));
+    return source ? [{ source, placement, previous: placement.spec }] : [];
+  });
+}
+
+/** All that may travel, by key. */
+export async function readSources(
+  hub: Kube,
+  scope: Scope,
+  signal: AbortSignal,
+): Promise<Map<string, KubeObject>> {
+  const { resources, failed } = await hub.discovery.survey(signal);
+  for (const { group } of failed)
+    console.error(`warning: the API ${group} does not answer, so its objects are left out`);
+  const kinds = resources.filter(
+    (resource) =>
+      kindTravels(resource) &&
+      ["list", "watch"].every((verb) => resource.verbs.includes(verb)) &&
+      (resource.namespaced || !scope),
+  );
+  return readKinds(hub, kinds, scope, signal);
+}
+
+async function readKinds(hub: Kube, kinds: readonly Kind[], scope: Scope, signal: AbortSignal) {
+  const lists = kinds.map((kind) =>
+    listIn(hub, kind, scope, signal).catch((error: unknown) => {
+      if (!hasCode(error, 403) && !(error instanceof KindNotServed)) throw error;
+      console.error(`warning: ${groupKindOf(kind)} cannot be listed, so its objects are left out`);
+      return [];
+    }),
+  );
+  const living = (await Promise.all(lists))
+    .flat()
+    .filter((object) => travels(object) && !object.metadata.deletionTimestamp);
+  return new Map(living.map((object) => [keyOf(refOf(object)), object]));
+}
+
+async function listIn(
+  hub: Kube,
+  { apiVersion, kind }: Kind,
+  scope: Scope,
+  signal: AbortSignal,
+): Promise<KubeObject[]> {
+  const namespaces = scope?.filter(Boolean) ?? [undefined];
+  return (
+    await Promise.all(namespaces.map((namespace) => hub.list({ apiVersion, kind, namespace }, signal)))
+  ).flat();
+}
+
+async function listAs<Item>(
+  schema: z.ZodType<Item>,
+  hub: Kube,
+  kind: Kind,
+  scope: Scope,
+  signal: AbortSignal,
+): Promise<Item[]> {
+  return (await listIn(hub, kind, scope, signal)).map((object) => schema.parse(object));
+}

@@ -1,0 +1,98 @@
+import {
+  Cluster,
+  clusterPlacements,
+  clusterPropagationPolicies,
+  clusters,
+  definitions,
+  GROUP,
+  Placement,
+  placements,
+  Policy,
+  propagationPolicies,
+  SchedulerProfile,
+  schedulerProfiles,
+} from "@skerry/api";
+import {
+  describe,
+  groupOf,
+  keyOf,
+  type KubeObject,
+  refOf,
+  type Resource,
+  sameJson,
+  UserError,
+} from "@skerry/kube";
+import type * as z from "zod";
+import { parseOwn } from "../manifests/check.ts";
+import type { Document } from "../manifests/read.ts";
+import { checkWorkload } from "./check-workload.ts";
+import type { Rules } from "./hub-state.ts";
+import { scopesOf } from "./scopes.ts";
+
+/** What a set of files holds, sorted by what it means to a decision. */
+export interface Proposal extends Rules {
+  readonly placements: readonly Placement[];
+  readonly sources: readonly KubeObject[];
+}
+
+export function proposalOf(
+  read: readonly Document[],
+  namespace: string,
+  served: readonly Resource[],
+): Proposal {
+  const isNamespaced = scopesOf(
+    served,
+    read.map(({ manifest }) => manifest),
+  );
+  const documents = distinct(
+    read.map((document): Document => {
+      const { manifest } = document;
+      const metadata = {
+        ...manifest.metadata,
+        namespace: isNamespaced(manifest) ? manifest.metadata.namespace || namespace : undefined,
+      };
+      return { manifest: { ...manifest, metadata }, where: (path) => document.where(path) };
+    }),
+  );
+  const isOurs = ({ manifest }: Document) => groupOf(manifest.apiVersion) === GROUP;
+  const own = <Item>(schema: z.ZodType<Item>, ...kinds: readonly { kind: string }[]) =>
+    documents
+      .filter((document) => isOurs(document) && kinds.some(({ kind }) => kind === document.manifest.kind))
+      .map((document) => parseOwn(document, schema));
+
+  // This names the kinds that there are.
+  const stranger = documents.find(
+    (document) => isOurs(document) && !definitions.some(({ kind }) => kind === document.manifest.kind),
+  );
+  if (stranger) parseOwn(stranger, Policy);
+
+  const foreign = documents.filter((document) => !isOurs(document));
+  foreign.forEach(checkWorkload);
+  return {
+    policies: own(Policy, propagationPolicies, clusterPropagationPolicies),
+    profiles: own(SchedulerProfile, schedulerProfiles),
+    fleet: own(Cluster, clusters),
+    placements: own(Placement, placements, clusterPlacements),
+    sources: foreign.map(
+      ({ manifest }) =>
+        ({ ...manifest, metadata: { uid: "", resourceVersion: "", ...manifest.metadata } }) as KubeObject,
+    ),
+  };
+}
+
+/** An object may be there twice, as a Namespace often is, as long as both say the same. */
+function distinct(documents: readonly Document[]): Document[] {
+  const seen = new Map<string, Document>();
+  for (const document of documents) {
+    const ref = refOf(document.manifest);
+    const earlier = seen.get(keyOf(ref));
+    if (earlier && !sameJson(earlier.manifest, document.manifest)) {
+      throw new UserError(
+        `${document.where()}: ${describe(ref)} is also in ${earlier.where()}, and differs`,
+        "Leave one of them out.",
+      );
+    }
+    if (!earlier) seen.set(keyOf(ref), document);
+  }
+  return [...seen.values()];
+}

@@ -1,0 +1,128 @@
+/** What `plan` prints. */
+import { type PlacementSpec, replicasOf, type Share } from "@skerry/api";
+import { describe, type KubeObject, type Ref, refOf } from "@skerry/kube";
+import { MAX_WITHDRAWALS } from "@skerry/runtime";
+import type { Decided } from "@skerry/scheduler";
+import { countOf } from "../output.ts";
+
+export interface Outcome {
+  readonly source: KubeObject;
+  readonly previous: PlacementSpec | undefined;
+  readonly decision: Decided;
+  /** The file differs from the hub's object. */
+  readonly edited?: boolean;
+}
+
+interface Change {
+  readonly cluster: string;
+  readonly action: "create" | "update" | "scale" | "delete";
+  readonly from?: number | undefined;
+  readonly to?: number | undefined;
+}
+
+const SIGNS = { create: "+", update: "~", scale: "~", delete: "-" } as const;
+
+export function changesOf({ previous, decision: { spec }, edited }: Outcome): Change[] {
+  const find = (shares: readonly Share[] = [], cluster: string) =>
+    shares.find(({ name }) => name === cluster);
+  const names = new Set([...(previous?.clusters ?? []), ...(spec?.clusters ?? [])].map(({ name }) => name));
+  return [...names].sort().flatMap((cluster): Change[] => {
+    const before = find(previous?.clusters, cluster) ?? find(previous?.departed, cluster);
+    const after = find(spec?.clusters, cluster) ?? find(spec?.departed, cluster);
+    const counts = { cluster, from: before?.replicas, to: after?.replicas };
+    if (!before || !after) return [{ ...counts, action: after ? "create" : "delete" }];
+    if (counts.from !== counts.to) return [{ ...counts, action: "scale" }];
+    return edited && !spec?.frozen ? [{ cluster, action: "update" }] : [];
+  });
+}
+
+export function documentOf(outcomes: readonly Outcome[]) {
+  const each = <Entry>(entriesOf: (outcome: Outcome) => readonly Entry[]): (Entry & { resource: Ref })[] =>
+    outcomes.flatMap((outcome) =>
+      entriesOf(outcome).map((entry) => ({ resource: refOf(outcome.source), ...entry })),
+    );
+  return {
+    placements: each((outcome) => {
+      const { spec } = outcome.decision;
+      return spec ? [{ clusters: spec.clusters, unplaced: unplacedOf(outcome.source, spec) }] : [];
+    }),
+    changes: each(changesOf),
+    warnings: each((outcome) => notesOf(outcome).map((message) => ({ message }))),
+    largeEdits: largeEditsOf(outcomes),
+  };
+}
+
+export function linesOf(outcomes: readonly Outcome[]): string[] {
+  const reports = outcomes.map((outcome) => ({
+    outcome,
+    changes: changesOf(outcome),
+    notes: notesOf(outcome),
+  }));
+  const lines = reports
+    .filter(({ changes, notes }) => changes.length + notes.length > 0)
+    .flatMap(({ outcome: { source, decision }, changes, notes }) => {
+      const policy = decision.spec?.policy;
+      return [
+        `${describe(refOf(source))}${policy ? `, by ${policy.kind} ${policy.name}` : ""}`,
+        ...changes.map((change) => `  ${SIGNS[change.action]} ${change.cluster}${detailOf(change)}`),
+        ...notes.map((note) => `  ! ${note}`),
+        "",
+      ];
+    });
+  const all = reports.flatMap(({ changes }) => changes);
+  const totals = Object.keys(SIGNS).map(
+    (action) => `${all.filter((change) => change.action === action).length} to ${action}`,
+  );
+  const unchanged = reports.filter(({ changes }) => changes.length === 0).length;
+  return [
+    ...lines,
+    `Copies: ${totals.join(", ")}. ${countOf(unchanged, "object")} unchanged.`,
+    ...largeEditsOf(outcomes).map(
+      ({ edit, workloads }) =>
+        `The edit of ${edit} withdraws ${workloads} workloads. Past --max-withdrawals (${MAX_WITHDRAWALS} by default) that takes \`skerry approve\`.`,
+    ),
+  ];
+}
+
+function detailOf({ action, from, to }: Change): string {
+  if (action === "update") return "   new content";
+  if (action === "scale") return `   ${from ?? "all"} -> ${countOf(to ?? 0, "replica")}`;
+  const replicas = to ?? from;
+  return replicas === undefined ? "" : `   ${countOf(replicas, "replica")}`;
+}
+
+function unplacedOf(source: KubeObject, { frozen, clusters, unplaced = 0 }: PlacementSpec): number {
+  if (!frozen) return unplaced;
+  return Math.max(
+    0,
+    clusters.reduce((left, { replicas = 0 }) => left - replicas, replicasOf(source) ?? 0),
+  );
+}
+
+function notesOf({ decision: { spec } }: Outcome): string[] {
+  if (!spec) return ["no policy selects it, so it stays on the hub"];
+  const { frozen, unplaced, beyondRoom = [], warnings = [], policy } = spec;
+  if (frozen) return [`frozen (${frozen.reason}): ${frozen.message}`];
+  const isDeferred = policy && policy.latestGeneration !== policy.generation;
+  return [
+    ...(unplaced
+      ? [
+          `no member may take ${countOf(unplaced, "replica")}: see maxReplicas and the weights in spec.clusters`,
+        ]
+      : []),
+    ...beyondRoom.map(({ name, replicas }) => `${name} has no room for ${countOf(replicas, "replica")}`),
+    ...(isDeferred ? ["the policy's edit waits for the object's next change"] : []),
+    ...warnings,
+  ];
+}
+
+function largeEditsOf(outcomes: readonly Outcome[]) {
+  const counts = new Map<string, number>();
+  for (const {
+    decision: { edit },
+  } of outcomes)
+    if (edit) counts.set(edit.name, (counts.get(edit.name) ?? 0) + 1);
+  return [...counts]
+    .filter(([, workloads]) => workloads > MAX_WITHDRAWALS)
+    .map(([edit, workloads]) => ({ edit, workloads }));
+}

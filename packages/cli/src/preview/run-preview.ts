@@ -1,0 +1,30 @@
+import { preview, type Setting, type Subject, Webhooks } from "@skerry/scheduler";
+import type { Rules } from "./hub-state.ts";
+
+/** Calls the profiles' HTTP plug-ins only at the URLs that the user allows. */
+export async function previewWith<Item extends Subject>(
+  subjects: readonly Item[],
+  rules: Rules,
+  allowUrls: readonly string[],
+  signal: AbortSignal,
+) {
+  const webhooks = new Webhooks(allowUrls);
+  try {
+    return await preview(subjects, { ...rules, webhooks, now: Date.now() }, signal);
+  } finally {
+    await webhooks.close();
+  }
+}
+
+/** For a command that asks only what the built-in plug-ins think. */
+const AGREEABLE: Setting["webhooks"] = {
+  filter: async (_hook, _unit, clusters) => new Map(clusters.map(({ metadata }) => [metadata.name, true])),
+  score: async () => new Map(),
+  select: async (_hook, _unit, scored) => scored.map(({ cluster }) => cluster.metadata.name),
+};
+
+export const previewAlone = <Item extends Subject>(
+  subjects: readonly Item[],
+  rules: Rules,
+  signal: AbortSignal,
+) => preview(subjects, { ...rules, webhooks: AGREEABLE, now: Date.now() }, signal);

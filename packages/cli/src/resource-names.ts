@@ -1,0 +1,45 @@
+import { GROUP } from "@skerry/api";
+import {
+  describe,
+  groupOf,
+  type Kind,
+  type Kube,
+  type KubeObject,
+  type Resource,
+  UserError,
+} from "@skerry/kube";
+
+/** By any name that kubectl takes. Skerry's own kinds come first, since `clusters` is a popular word. */
+export async function resourceNamed(hub: Kube, word: string, signal: AbortSignal): Promise<Resource> {
+  const isOurs = (kind: Kind) => Number(groupOf(kind.apiVersion) === GROUP);
+  const [found] = (await hub.discovery.survey(signal)).resources
+    .filter(({ apiVersion, kind, plural, shortNames }) =>
+      [plural, kind.toLowerCase(), ...shortNames]
+        .flatMap((alias) => [alias, `${alias}.${groupOf(apiVersion)}`])
+        .includes(word.toLowerCase()),
+    )
+    .sort((a, b) => isOurs(b) - isOurs(a));
+  if (found) return found;
+  throw new UserError(`the hub has no kind named ${word}`, "`kubectl api-resources` lists the kinds.");
+}
+
+/** The hub's object that `KIND/NAME` stands for. */
+export async function objectNamed(
+  hub: Kube,
+  text: string,
+  namespace: string,
+  signal: AbortSignal,
+): Promise<KubeObject> {
+  const [word, name, ...rest] = text.split("/");
+  if (!word || !name || rest.length > 0) {
+    throw new UserError(`${text} does not name an object`, "Write KIND/NAME, such as deployment/web.");
+  }
+  const { apiVersion, kind, namespaced } = await resourceNamed(hub, word, signal);
+  const ref = { apiVersion, kind, name, ...(namespaced && { namespace }) };
+  const object = await hub.get(ref, signal);
+  if (object) return object;
+  throw new UserError(
+    `there is no ${describe(ref)}`,
+    `List them with \`skerry get ${word} --all-namespaces\`.`,
+  );
+}

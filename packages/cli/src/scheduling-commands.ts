@@ -1,0 +1,56 @@
+import { type Command, Option } from "commander";
+
+const namespace = (meaning = "the namespace (default: the context's)") =>
+  new Option("-n, --namespace <name>", meaning);
+const output = () => new Option("-o, --output <format>", "how to print").choices(["json", "yaml"]);
+
+/** The commands that ask about placement, or steer it. Each is imported when it runs. */
+export function addSchedulingCommands(program: Command, signal: AbortSignal): void {
+  const andGlobal = <Options>(options: Options) => ({ ...program.opts(), ...options });
+
+  program
+    .command("explain <kind/name>")
+    .description("say which policy won, why each member was chosen or refused, and what holds the object up")
+    .addOption(namespace())
+    .addOption(output())
+    .action(async (what, options) =>
+      (await import("./commands/explain.ts")).explain(what, andGlobal(options), signal),
+    );
+
+  program
+    .command("plan")
+    .description("show what files would create, move and delete, or with none, what approve would")
+    .option("-f, --filename <paths...>", "files or folders of YAML or JSON, or - for standard input")
+    .option("--offline", "contact nothing: the Clusters and Placements are among the files")
+    .option("--allow-urls <urls>", "the URL prefixes of the HTTP plug-ins that may be called")
+    .addOption(namespace("for objects that name none (default: the context's)"))
+    .addOption(output())
+    .action(async (options) => (await import("./commands/plan.ts")).plan(andGlobal(options), signal));
+
+  program
+    .command("drain <member>")
+    .description("move workloads off a member, and send it no more")
+    .option("--wait", "return when they have left")
+    .option("--timeout <duration>", "how long to wait", "10m")
+    .action(async (member, options) =>
+      (await import("./commands/drain.ts")).drain(member, andGlobal(options), signal),
+    );
+
+  program
+    .command("undrain <member>")
+    .description("let a drained member take workloads again")
+    .action(async (member) => (await import("./commands/drain.ts")).undrain(member, program.opts(), signal));
+
+  program
+    .command("rebalance [kind/name...]")
+    .description("place workloads afresh: those named, or else all")
+    .addOption(namespace("the namespace (default: the context's for named workloads, or else every one)"))
+    .action(async (names, options) =>
+      (await import("./commands/rebalance.ts")).rebalance(names, andGlobal(options), signal),
+    );
+
+  program
+    .command("approve")
+    .description("let a restored hub write to its members again, or let held withdrawals go")
+    .action(async () => (await import("./commands/approve.ts")).approve(program.opts(), signal));
+}
