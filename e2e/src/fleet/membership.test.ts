@@ -1,6 +1,6 @@
 import { clusterRef, conditionOf, MEMBERSHIP, systemSecret } from "@skerry/api";
 import { startApiServer, startNats } from "@skerry/lab";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { useFleet } from "../support/fleet.ts";
 import { varyKubeconfig } from "../support/kubeconfigs.ts";
 import { configMap, deployment, namespace, policy, refusalOf } from "../support/manifests.ts";
@@ -96,7 +96,9 @@ describe("bad input names its cause", () => {
   });
 
   test("a join that the hub refuses half-way leaves no account in the member", async () => {
-    await hub.put(...refusalOf("secrets", "member-refused", "'no room'"));
+    const refusal = refusalOf("secrets", "member-refused", "'no room'");
+    await hub.put(...refusal);
+    onTestFinished(() => Promise.all(refusal.map((part) => hub.delete(part))));
     await expect
       .poll(async () => (await hub.kubectl("create secret generic member-refused --dry-run=server")).status)
       .toBe(1);

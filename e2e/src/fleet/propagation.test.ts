@@ -162,9 +162,9 @@ describe("kinds", () => {
 
   test("a policy for everything takes nothing that the hub made for itself", async () => {
     const placed = async () =>
-      [...(await hub.list(clusterPlacements)), ...(await hub.list(placements))].map(
-        ({ metadata }) => metadata.uid,
-      );
+      [...(await hub.list(clusterPlacements)), ...(await hub.list(placements))]
+        .filter(({ metadata }) => metadata.namespace !== "round-trip")
+        .map(({ metadata }) => `${metadata.namespace}/${metadata.name}`);
     const release = inKinds("v1", "Secret", "sh.helm.release.v1.x.v1", { type: "helm.sh/release.v1" });
     const lease = inKinds("coordination.k8s.io/v1", "Lease", "leader", {});
     const everything = clusterPolicy("everything", [{}], { priority: -1 });
@@ -175,8 +175,7 @@ describe("kinds", () => {
     await fleet.roundTrip();
     await hub.delete(everything);
 
-    const probes = 1;
-    expect((await placed()).filter((uid) => !before.includes(uid))).toHaveLength(probes);
+    expect((await placed()).filter((name) => !before.includes(name))).toEqual([]);
   });
 });
 

@@ -3,7 +3,7 @@ import { placements, travels } from "@skerry/api";
 import { valueAt } from "@skerry/kube";
 import { describe, expect, test } from "vitest";
 import type { Fleet } from "../support/fleet.ts";
-import { deployment, namespace, policy } from "../support/manifests.ts";
+import { deployment, EVENLY, namespace, policy } from "../support/manifests.ts";
 import { ok } from "../support/run.ts";
 
 const inputs = process.env["SKERRY_TEST_INPUTS"];
@@ -41,7 +41,7 @@ export function applicationStories(fleet: Fleet): void {
       };
 
       test("becomes Available across the members", async () => {
-        await hub.put(namespace(name), policy(name, { mode: "Divide" }));
+        await hub.put(namespace(name), policy(name, EVENLY));
         await kubectl("apply -f", file ?? "");
         await kubectl("wait --for=condition=Available deployment --all --timeout=120s");
         await kubectl("wait --for=condition=Applied placement --all --timeout=120s");

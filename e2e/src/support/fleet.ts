@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { conditionOf, Placement, placementRefFor } from "@skerry/api";
-import { type Manifest, refOf, valueAt } from "@skerry/kube";
+import { Cluster, clusterRef, conditionOf, Placement, placementRefFor } from "@skerry/api";
+import { groupOf, type Manifest, refOf, sameJson, valueAt } from "@skerry/kube";
 import { type LabDescription, labProcesses, readLab } from "@skerry/lab";
 import { afterAll, expect, inject } from "vitest";
 import { isSkerry, recordWrites } from "./audit.ts";
 import { configMap, namespace, policy } from "./manifests.ts";
 import { ok, skerry } from "./run.ts";
-import { Site } from "./site.ts";
+import { signal, Site } from "./site.ts";
 
 /** The shared lab: a hub and three members. Each story keeps to a namespace of its own. */
 export async function useFleet({ split = false, name = "lab" } = {}): Promise<Fleet> {
@@ -63,11 +63,18 @@ export class Fleet {
     await expect.poll(async () => (await this.placementOf(manifest))?.status?.summary).toBe(summary);
   }
 
-  /** Sends an edit through every service and back.  */
-  async roundTrip(): Promise<void> {
+  /** Waits until a member's Cluster shows this much CPU. */
+  async untilResource(member: string, figure: "allocatable" | "available", cpu: string): Promise<void> {
+    const read = async () =>
+      valueAt(await this.hub.get(clusterRef(member)), "status", "resources", figure, "cpu");
+    await expect.poll(read).toBe(cpu);
+  }
+
+  /** Sends an edit through every service and back, to the members that take new objects. */
+  async roundTrip(members = this.lab.members): Promise<void> {
     const probe = configMap("round-trip", `probe-${Date.now()}`);
     await this.hub.put(namespace("round-trip"), policy("round-trip"), probe);
-    await this.until(probe, this.lab.members.map((name) => `${name}:Applied`).join(" "));
+    await this.until(probe, members.map((name) => `${name}:Applied`).join(" "));
   }
 
   /** Waits until the services have nothing left to do. An edit alone would overtake their replay. */
@@ -83,6 +90,25 @@ export class Fleet {
       await this.roundTrip();
       await expect.poll(queued).toBeNull();
     }
+    // A Cluster's room and APIs follow its member by some seconds.
+    const sides = () => Promise.all(this.members.map((member) => this.#actualAndRecorded(member)));
+    await expect
+      .poll(async () => (await sides()).filter(([actual, recorded]) => !sameJson(actual, recorded)))
+      .toEqual([]);
+  }
+
+  async #actualAndRecorded(member: Site): Promise<unknown[]> {
+    const fieldSelector = "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed";
+    const pods = await member.kube.list({ apiVersion: "v1", kind: "Pod", fieldSelector }, signal);
+    const { resources } = await member.kube.discovery.survey(signal);
+    const { status } = Cluster.parse(await this.hub.get(clusterRef(member.context)));
+    const groupsOf = (kinds: readonly { apiVersion: string }[] = []) =>
+      [...new Set(kinds.map(({ apiVersion }) => groupOf(apiVersion)))].sort();
+    const [allocatable, available] = [status?.resources?.allocatable, status?.resources?.available];
+    return [
+      { pods: pods.length, groups: groupsOf(resources) },
+      { pods: Number(allocatable?.["pods"]) - Number(available?.["pods"]), groups: groupsOf(status?.apis) },
+    ];
   }
 
   /** Returns a function that lists Skerry's writes since, to the hub and the members, but for round trips. */

@@ -86,3 +86,29 @@ export function refusalOf(resource: string, name: string, message: string): Mani
     admission("ValidatingAdmissionPolicyBinding", { policyName: name, validationActions: ["Deny"] }),
   ];
 }
+
+/** The spec of a policy that divides by these weights. */
+export const weighted = (weights: Record<string, number>) => ({
+  mode: "Divide",
+  clusters: Object.entries(weights).map(([name, weight]) => ({ name, weight })),
+});
+
+/** In equal parts, whatever room the lab's members have. */
+export const EVENLY = weighted({ "member-1": 1, "member-2": 1, "member-3": 1 });
+
+/** A Deployment whose pods each ask for this much CPU. */
+export function hungry(
+  inNamespace: string,
+  name: string,
+  replicas: number,
+  cpu: string,
+  pod: object = {},
+): Manifest {
+  const labels = { app: name };
+  const containers = [{ name: "app", image: "app:1", resources: { requests: { cpu } } }];
+  const template = { metadata: { labels }, spec: { containers, ...pod } };
+  return {
+    ...deployment(inNamespace, name, replicas),
+    spec: { replicas, selector: { matchLabels: labels }, template },
+  };
+}
