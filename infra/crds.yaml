@@ -1306,6 +1306,14 @@ spec:
                         type: string
                         maxLength: 63
                         pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                    evicted:
+                      description: The members being left for being lost, tainted or drained. One that
+                        is fit again keeps what it still has.
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                   required:
                     - target
                 unplaced:
@@ -2052,6 +2060,14 @@ spec:
                       description: What clusters will be.
                     arriving:
                       description: The members whose new replicas or copies are waited for.
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                    evicted:
+                      description: The members being left for being lost, tainted or drained. One that
+                        is fit again keeps what it still has.
                       type: array
                       items:
                         type: string

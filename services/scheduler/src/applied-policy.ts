@@ -7,7 +7,7 @@ import {
   schedulingInputsOf,
 } from "@skerry/api";
 import { type KubeObject, memoized, sameJson } from "@skerry/kube";
-import { digestOfRules } from "./place/place.ts";
+import { digestOfRules } from "./place/rules.ts";
 import { byName } from "./shares.ts";
 
 export const latestOf = memoized(

@@ -50,6 +50,12 @@ test("a filter takes nothing that runs until a user asks, and is not asked again
   expect(story.spec).toEqual(spec);
 });
 
+test("an edit counts towards the brake before the plug-in has answered", () => {
+  const story = new Story(web(6), {});
+  [story.policy, story.profiles] = [aPolicy({ maxClusters: 1 }), [profileWith({ filterPath: "f" })]];
+  expect(decide(story.situation())).toMatchObject({ kind: "ask", edit: { namespace: "shop" } });
+});
+
 test.each([
   ["fails", () => Promise.reject(new Error("it is down")), "PluginFailed"],
   ["turns every member down", each(() => false), "NoClusterFits"],

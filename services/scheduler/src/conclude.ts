@@ -1,4 +1,4 @@
-import { targetOf } from "@skerry/api";
+import { podNeedsOf, targetOf } from "@skerry/api";
 import { messageOf } from "@skerry/kube";
 import { type Decided, type Decision, freeze, type Situation, startingPoint } from "./decide.ts";
 import { type Replies, topicOf } from "./place/consultation.ts";
@@ -39,7 +39,7 @@ async function ask(
     source: workload.source,
     rules,
     replicas: workload.pod && workload.size,
-    requests: Object.fromEntries(workload.pod?.requests ?? []),
+    requests: podNeedsOf(workload.source)?.requests ?? {},
     current: targetOf(before),
   };
   const clusters = scored.map(({ cluster }) => cluster);

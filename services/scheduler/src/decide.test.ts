@@ -77,8 +77,7 @@ describe("a decision", () => {
 
   test("replaces the replicas of a member that left without withdrawing them, and counts them on its return", () => {
     const story = running();
-    delete story.members.c;
-    expect([story.wait(0).shares, story.spec.withdrawals]).toEqual([{ a: 3, b: 3 }, undefined]);
+    expect([story.unjoin("c").shares, story.spec.withdrawals]).toEqual([{ a: 3, b: 3 }, undefined]);
     expect(story.set("c", {}).spec.clusters.reduce((sum, { replicas }) => sum + replicas, 0)).toBe(6);
     expect(story.spec.departed).toBeUndefined();
   });
@@ -126,6 +125,14 @@ describe("room", () => {
     expect(
       new Story(web(6), weights({ a: 1, b: 9 }), { a: { nodes: [20] }, b: { nodes: [2] } }).shares,
     ).toEqual({ a: 4, b: 2 });
+  });
+
+  test("that is not known is taken to be like the others'", () => {
+    expect(new Story(web(9), DIVIDE, { a: { nodes: [90] }, b: { nodes: [90] }, c: {} }).shares).toEqual({
+      a: 3,
+      b: 3,
+      c: 3,
+    });
   });
 
   test("that is lacking everywhere sends the rest where a node like those there would help", () => {

@@ -9,6 +9,7 @@ import {
   podNeedsOf,
   type Policy,
   POLICY_LABEL,
+  replicasOf,
   type SchedulerProfile,
   schedulingInputsOf,
   type Share,
@@ -19,8 +20,8 @@ import { bind } from "./bind.ts";
 import { editBehind } from "./edit.ts";
 import { stepTowards } from "./move.ts";
 import type { Question, Replies } from "./place/consultation.ts";
-import { immobilityOf } from "./place/judge.ts";
-import { type Answer, place } from "./place/place.ts";
+import { motiveOf, rootOf } from "./place/mobility.ts";
+import { type Placed, place } from "./place/place.ts";
 import type { Member, Request } from "./plugins/plugin.ts";
 import { DEFAULTS, profileOf } from "./plugins/profile.ts";
 import { byName, indexByName, regroup, unlessEmpty } from "./shares.ts";
@@ -44,7 +45,7 @@ export interface Situation {
 }
 
 interface Grounds {
-  /** The edit for which a workload is withdrawn from a member, or would be. */
+  /** The edit for which a workload is withdrawn from a member. Before a decision is reached, for which it may be. */
   readonly edit?: Edit | undefined;
   /** What was asked, and what the filters made of each member. */
   readonly trace?: { readonly request: Request; readonly members: readonly Member[] };
@@ -102,7 +103,10 @@ export function decide(situation: Situation, replies: Replies = new Map()): Deci
 
   const { edit } = decision;
   const isHeld =
-    edit && edit.name !== situation.approved && (edit.name === before.held || world.isLarge(edit));
+    decision.kind === "decided" &&
+    edit &&
+    edit.name !== situation.approved &&
+    (edit.name === before.held || world.isLarge(edit));
   return isHeld ? { ...decideUnder(lagging(before.policy, latest), attempt, edit.name), edit } : decision;
 }
 
@@ -143,9 +147,10 @@ function decideUnder(applied: AppliedPolicy, attempt: Attempt, held?: string): D
     };
   }
   const workload = workloadOf(source);
-  const isEdited = isRedivided(before.policy, applied) && workload.mobility !== "anchored";
-  const isAsked = situation.rebalance && !immobilityOf(workload, rules);
-  const motive = isEdited ? "edit" : isAsked ? "rebalance" : undefined;
+  const motive = motiveOf(workload, rules, {
+    edit: isRedivided(before.policy, applied),
+    rebalance: situation.rebalance,
+  });
   const profile = profileOf(named?.spec ?? DEFAULTS);
   const request: Request = {
     workload,
@@ -168,39 +173,40 @@ function decideUnder(applied: AppliedPolicy, attempt: Attempt, held?: string): D
     case "impossible":
       return { ...grounds, kind: "decided", spec: frozen(answer.reason, answer.message) };
     case "placed": {
-      const spec = { ...withAnswer(answer, attempt), policy: applied, held };
-      return { ...grounds, kind: "decided", spec, recheckAt: answer.recheckAt };
+      const spec = Object.assign(withAnswer(answer, request, attempt), { policy: applied, held });
+      return { kind: "decided", spec, recheckAt: answer.recheckAt, ...grounds };
     }
   }
 }
 
-function withAnswer(
-  answer: Extract<Answer, { kind: "placed" }>,
-  { situation, before, policy }: Attempt,
-): PlacementSpec {
+function withAnswer(answer: Placed, request: Request, { situation, before, policy }: Attempt): PlacementSpec {
   const { source, world } = situation;
-  const { shares, divided, notes } = answer;
+  const { shares, divided, evicted, notes } = answer;
   const chosen = indexByName(shares);
   const staying = (holdsData(source) ? before.clusters : [])
     .filter(({ name }) => !chosen.has(name))
-    .map((share): Share => (divided ? { name: share.name, replicas: 0 } : share));
+    .map(({ name }): Share => ({ name, replicas: divided ? 0 : replicasOf(source) }));
 
   const step = stepTowards([...shares, ...staying].sort(byName), before, {
     divided,
+    evicted,
     unplaced: notes.unplaced ?? 0,
     readyIn: (member) => world.readyIn(member),
-    isNeededIn: (member) => !workloadOf(source).runsPods && world.isNeededIn(member, policy),
+    isNeededIn: (member) => !request.workload.runsPods && world.isNeededIn(member, policy),
   });
-  return {
-    ...notes,
-    ...withClusters(before, situation, step),
+  return Object.assign(withClusters(before, situation, step), notes, {
     content: policy.spec.applyPolicy === "ApplyLater" ? contentHashOf(source) : undefined,
+    // Replicas with claims that were replaced are not counted again: they could not be moved back.
+    departed:
+      divided && request.workload.mobility === "claims" && !rootOf(request)
+        ? before.departed?.map(({ name }) => ({ name, replicas: 0 }))
+        : before.departed,
     needs: podNeedsOf(source)?.digest,
     warnings: unlessEmpty([
       ...(notes.warnings ?? []),
       ...staying.map(({ name }) => `it stays in ${name}, where deleting it would delete data`),
     ]),
-  };
+  });
 }
 
 function withClusters(
@@ -211,7 +217,8 @@ function withClusters(
   const chosen = indexByName(step.clusters);
   const leaving = before.clusters.filter(({ name }) => !chosen.has(name));
   return {
-    ...step,
+    clusters: step.clusters,
+    move: step.move,
     resource: before.resource,
     inputs: schedulingInputsOf(source),
     withdrawals: unlessEmpty([

@@ -121,7 +121,8 @@ test("every replica is placed or reported, within its member's maximum", () => {
     const { spec, target, source } = story;
     expect(replicasIn(spec.move?.target ?? spec.clusters) + (spec.unplaced ?? 0)).toBe(source.spec.replicas);
     for (const entry of spec.policy.rules.clusters ?? []) {
-      expect(target[entry.name] ?? 0).toBeLessThanOrEqual(entry.maxReplicas ?? Infinity);
+      const isExcused = spec.warnings?.some((warning) => warning.includes("stays beyond a maxReplicas"));
+      expect(isExcused || (target[entry.name] ?? 0) <= (entry.maxReplicas ?? Infinity)).toBe(true);
     }
   });
 });
@@ -162,6 +163,41 @@ test("under avoidDisruption, growth takes no replica away, a decrease adds none,
       expect([0, direction]).toContain(Math.sign((story.target[member] ?? 0) - (before.target[member] ?? 0)));
     }
   }, calm);
+});
+
+test("a workload that deletes the claims of lost replicas loses only as many as it is scaled down by", () => {
+  const anchored = {
+    volumeClaimTemplates: [{}],
+    persistentVolumeClaimRetentionPolicy: { whenScaled: "Delete" },
+  };
+  const divided = policy.map((spec) => ({ ...spec, mode: "Divide" }));
+  const events = fc.oneof(
+    event.filter(([label]) => label !== "edit"),
+    act("edit", divided),
+    act("unjoin", name),
+  );
+  fc.assert(
+    fc.property(fc.nat(20), divided, fc.array(events, { maxLength: 10 }), (replicas, spec, history) => {
+      const members = NAMES.map((member, index) => [member, { labels: { region: `r${index % 2}` } }]);
+      const story = new Story(
+        aSource("StatefulSet", { replicas, ...anchored }),
+        spec,
+        Object.fromEntries(members),
+      );
+      const everywhere = () => [...story.spec.clusters, ...(story.spec.departed ?? [])];
+      for (const step of history) {
+        const before = everywhere();
+        happen(story, step);
+        const lost = before.map((share) =>
+          Math.max(0, share.replicas - (everywhere().find((now) => now.name === share.name)?.replicas ?? 0)),
+        );
+        expect(lost.reduce((sum, count) => sum + count, 0)).toBeLessThanOrEqual(
+          Math.max(0, replicasIn(before) - story.source.spec.replicas),
+        );
+      }
+    }),
+    settings,
+  );
 });
 
 test("a first division overcommits no member while another that it may use has room", () => {

@@ -5,6 +5,8 @@ import { byName, indexByName, unlessEmpty } from "./shares.ts";
 
 export interface Progress {
   readonly divided: boolean;
+  /** The members that are being left for their own state. */
+  readonly evicted: readonly string[];
   /** Replicas that have no new place, and so no replacement to wait for. */
   readonly unplaced: number;
   readyIn(member: string): number | undefined;
@@ -18,14 +20,16 @@ export function stepTowards(
   before: PlacementSpec,
   progress: Progress,
 ): Pick<PlacementSpec, "clusters" | "move"> {
+  if (before.clusters.length === 0) return { clusters: target };
   const intended = indexByName(targetOf(before));
+  const shares = indexByName(target);
+  // When a member is left, all that remain and answer stand in for it, also those whose share does not grow.
+  const isLeft =
+    progress.divided && before.clusters.some(({ name, replicas }) => replicas && !shares.has(name));
   const arriving = target.filter(({ name, replicas = 0 }) => {
     const earlier = intended.get(name);
-    return (
-      !earlier ||
-      (progress.divided && replicas > (earlier.replicas ?? 0)) ||
-      before.move?.arriving?.includes(name)
-    );
+    const grows = !earlier || (progress.divided && replicas > (earlier.replicas ?? 0));
+    return grows || (isLeft && progress.readyIn(name) !== undefined) || before.move?.arriving?.includes(name);
   });
   const kept = (progress.divided ? replicasToKeep : copiesToKeep)(
     before.clusters,
@@ -36,7 +40,11 @@ export function stepTowards(
   if (kept.length === 0) return { clusters: target };
 
   const clusters = [...indexByName([...target, ...kept]).values()].sort(byName);
-  return { clusters, move: { target, arriving: unlessEmpty(arriving.map(({ name }) => name)) } };
+  const evicted = kept.map(({ name }) => name).filter((name) => progress.evicted.includes(name));
+  return {
+    clusters,
+    move: { target, arriving: unlessEmpty(arriving.map(({ name }) => name)), evicted: unlessEmpty(evicted) },
+  };
 }
 
 /** As many are kept as are not ready yet in their new places. Those that serve are kept longest. */

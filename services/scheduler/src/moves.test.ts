@@ -34,6 +34,19 @@ describe("make before break", () => {
     expect(story.scale(3).shares).toEqual({ b: 3 });
   });
 
+  test("a member is not left for one that keeps its share and runs none of it", () => {
+    const story = new Story(web(6), only("a", "b"));
+    story.ready = { b: 0 };
+    expect(story.edit(weights({ b: 1 })).shares).toEqual({ a: 6, b: 6 });
+  });
+
+  test("a member that is undrained half-way keeps what was not replaced", () => {
+    const story = new Story(web(6), weights({ a: 1, b: 1 }));
+    story.ready = { b: 4 };
+    expect(story.set("a", DRAINED).shares).toEqual({ a: 2, b: 6 });
+    expect([story.set("a", { spec: {} }).shares, story.spec.move]).toEqual([{ a: 2, b: 4 }, undefined]);
+  });
+
   test("a whole copy waits for its successor, and configuration for the workloads too", () => {
     const story = new Story(aSource("ConfigMap"), only("a"));
     [story.ready, story.needed] = [{ b: undefined }, ["a"]];
@@ -76,6 +89,25 @@ describe("a member that is away", () => {
       undefined,
     ]);
   });
+
+  test("is the first to lose replicas on a decrease", () => {
+    const clusters = [{ name: "a", maxReplicas: 6 }, { name: "b" }];
+    expect(
+      new Story(web(10), { ...DIVIDE, strategy: "Binpack", clusters }).stop("a").scale(6).shares,
+    ).toEqual({ a: 2, b: 4 });
+  });
+
+  test.each([DIVIDE, { maxClusters: 1 }])(
+    "need not prove itself if its stand-in is lost too, under %j",
+    (rules) => {
+      const story = new Story(
+        web(2),
+        { ...rules, failover: { after: "1s", failbackAfter: "1h" } },
+        { a: {} },
+      );
+      expect(story.set("b", {}).stop("a").wait(1).start("a").stop("b").wait(1).shares).toEqual({ a: 2 });
+    },
+  );
 
   test("gives a lone copy to a stand-in, and takes it back", () => {
     const story = new Story(web(2), { maxClusters: 1, failover: { after: "1s", failbackAfter: "1m" } });
@@ -211,9 +243,82 @@ describe("a large edit", () => {
     expect(story.set("c", { spec: {} }).spec.held).toBeUndefined();
   });
 
+  test("is not let through by a rebalance", () => {
+    const story = new Story(web(6), EVEN);
+    story.isLarge = true;
+    story.set("c", NO_EXECUTE).step({ rebalance: true });
+    expect([story.shares, story.spec.held]).toEqual([{ a: 2, b: 2, c: 2 }, "Cluster c"]);
+  });
+
+  test("is approved once, even by a workload whose emptied copy stays", () => {
+    const set = aSource("StatefulSet", {
+      replicas: 2,
+      persistentVolumeClaimRetentionPolicy: { whenDeleted: "Delete" },
+    });
+    const story = new Story(set, weights({ a: 1 }));
+    story.isLarge = true;
+    story.edit(weights({ b: 1 })).step({ approved: story.spec.held });
+    expect([story.wait(1).shares, story.spec.held]).toEqual([{ a: 0, b: 2 }, undefined]);
+  });
+
   test("is not what a drain or a fail-over is", () => {
     const story = new Story(web(6), { ...EVEN, ...FAILOVER });
     story.isLarge = true;
     expect(story.set("b", DRAINED).stop("c").wait(60).shares).toEqual({ a: 6 });
+  });
+});
+
+describe("a workload that may not move", () => {
+  const set = (replicas, more) =>
+    aSource("StatefulSet", { replicas, volumeClaimTemplates: [{}], ...podsOf("1"), ...more });
+  const anchored = set(6, { persistentVolumeClaimRetentionPolicy: { whenScaled: "Delete" } });
+  const inRegion = (region) => ({ labels: { region } });
+
+  test.each([
+    { clusters: [{ name: "a", maxReplicas: 1 }, { name: "b" }] },
+    { clusters: [{ name: "a", minReplicas: 5 }, { name: "b" }] },
+    { maxClusters: 1 },
+  ])("loses no claim to %j", (edit) => {
+    expect(new Story(anchored, DIVIDE, { a: {}, b: {} }).edit({ ...DIVIDE, ...edit }).shares).toEqual({
+      a: 3,
+      b: 3,
+    });
+  });
+
+  test("is not swapped for a new domain, dropped for a label, or drawn on for a new member's minimum", () => {
+    const spread = { maxClusters: 2, spread: [{ topologyKey: "region", minDomains: 2 }] };
+    const story = new Story(set(2), spread, { a: inRegion("eu"), b: inRegion("us") });
+    expect(story.set("b", inRegion("eu")).set("c", inRegion("us")).set("a", { labels: {} }).shares).toEqual({
+      a: 2,
+      b: 2,
+    });
+
+    const clusters = [{ name: "a" }, { name: "b", minReplicas: 2 }];
+    expect(new Story(set(4), { ...DIVIDE, clusters }, { a: {} }).set("b", {}).scale(5).shares).toEqual({
+      a: 4,
+      b: 1,
+    });
+  });
+
+  test("is not replaced when its member is unjoined, and is whole again when that joins", () => {
+    const lone = new Story(set(2), { maxClusters: 1 }, { a: {} }).set("b", {}).unjoin("a");
+    expect([lone.shares, lone.spec.frozen.reason]).toEqual([{}, "MemberLeft"]);
+    expect(lone.set("a", {}).shares).toEqual({ a: 2 });
+
+    const divided = new Story(anchored, DIVIDE, { a: {}, b: {} }).unjoin("a");
+    expect([divided.shares, divided.spec.warnings]).toEqual([
+      { b: 3 },
+      [expect.stringContaining("unjoined a")],
+    ]);
+    expect(divided.set("a", {}).shares).toEqual({ a: 3, b: 3 });
+  });
+
+  test("because it is pinned outlasts a lower maxClusters", () => {
+    const pinned = { ...DIVIDE, pinned: true };
+    expect(new Story(web(6), pinned).edit({ ...pinned, maxClusters: 1 }).shares).toEqual({
+      a: 2,
+      b: 2,
+      c: 2,
+    });
   });
 });

@@ -75,7 +75,12 @@ export async function preview<Item extends Subject>(
       runningIn: (member) => ({ count: running(member) }),
       stuckIn: () => undefined,
       readyIn: () => Infinity,
-      isNeededIn: (member, policy) => isNeededBy(neighbours, member, policy, policies),
+      isNeededIn: (member, policy) =>
+        fleet.some(
+          (cluster) =>
+            cluster.metadata.name === member &&
+            isNeededBy(namespace ? neighbours : [...placed.values()].flat(), cluster, policy),
+        ),
       isLarge: () => false,
     };
     const situation = {
@@ -97,7 +102,7 @@ export async function preview<Item extends Subject>(
     if (decision.kind !== "decided") continue;
 
     decisions.set(subject, decision);
-    if (workload.runsPods) neighbours.push({ source, spec: decision.spec });
+    if (workload.runsPods) neighbours.push({ source, spec: decision.spec, policies });
     placed.set(namespace, neighbours);
     for (const { name, replicas = workload.size } of decision.spec?.clusters ?? []) {
       const had = previous?.clusters.find((share) => share.name === name);

@@ -15,7 +15,7 @@ export const scheduler: Service = {
       [...view.sourceKeys()].filter((key) => !value || splitKey(key)[part] === value);
 
     const changedInMember = (key: string, isRemoved = false) => {
-      surroundings.ledger.outdate(key);
+      surroundings.reservations.outdate(key);
       const spec = view.placementOf(key)?.spec;
       if (isRemoved || spec?.move || spec?.policy?.rules.autoMigration) queue.add(key);
     };
@@ -34,7 +34,7 @@ export const scheduler: Service = {
     const surroundings = new Surroundings(context, members, queue, signal);
     const replay = followSources(view, queue, signal);
     const recount = () => {
-      for (const key of view.sourceKeys()) surroundings.ledger.outdate(key);
+      for (const key of view.sourceKeys()) surroundings.reservations.outdate(key);
       replay();
     };
     view.policyChanges.listen((namespace) => queue.replay(keysWhere("namespace", namespace)), signal);

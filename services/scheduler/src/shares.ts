@@ -1,4 +1,5 @@
 import type { Cluster, PlacementSpec } from "@skerry/api";
+import { memoized } from "@skerry/kube";
 
 interface Named {
   readonly name: string;
@@ -15,9 +16,13 @@ export const replicasIn = (shares: Iterable<{ readonly replicas?: number | undef
 export const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined =>
   items?.length ? items : undefined;
 
+export const namesOf = memoized(
+  (fleet: readonly Cluster[]): ReadonlySet<string> => new Set(fleet.map(({ metadata }) => metadata.name)),
+);
+
 /** Sorts the copies by whether their member is in the fleet. Nothing is owed to one that has left. */
 export function regroup(spec: PlacementSpec, fleet: readonly Cluster[]): PlacementSpec {
-  const members = new Set(fleet.map(({ metadata }) => metadata.name));
+  const members = namesOf(fleet);
   const isMember = ({ name }: Named) => members.has(name);
   const shares = [...spec.clusters, ...(spec.departed ?? [])].sort(byName);
   const returned = spec.departed?.filter(isMember) ?? [];

@@ -174,6 +174,11 @@ export class Story {
     return this.#go();
   }
 
+  unjoin(name: string): this {
+    delete this.members[name];
+    return this.#go();
+  }
+
   stop(...names: string[]): this {
     for (const name of names) this.members[name] = { ...this.members[name], awaySince: this.now };
     return this.#go();

@@ -18,6 +18,7 @@ export interface Workload {
   readonly source: KubeObject;
   readonly key: string;
   readonly runsPods: boolean;
+  readonly hasOrdinals: boolean;
   readonly mobility: Mobility;
   /** Undefined if it does not run a steady number of pods. */
   readonly pod: Pod | undefined;
@@ -37,6 +38,7 @@ export const workloadOf = memoized((source: KubeObject): Workload => {
     source,
     key: keyOf(refOf(source)),
     runsPods: isWorkload(source),
+    hasOrdinals: hasOrdinals(source),
     mobility: mobilityOf(source),
     pod: needs && steady ? podOf(needs, podSpecOf(source), source.metadata.namespace ?? "") : undefined,
     size,

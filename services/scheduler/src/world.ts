@@ -27,7 +27,7 @@ export interface World {
   stuckIn(member: string): Stuck | undefined;
   /** The copy's available replicas, or 1 for a sound copy of a kind that has none. Undefined without a copy. */
   readyIn(member: string): number | undefined;
-  /** A workload of this namespace and policy has a copy there. */
+  /** A workload there may depend on it. */
   isNeededIn(member: string, policy: Policy): boolean;
   /** The edit withdraws more workloads than may go without approval. */
   isLarge(edit: Edit): boolean;

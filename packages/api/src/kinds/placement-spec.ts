@@ -52,6 +52,12 @@ const Move = z.object({
     .array(ClusterName)
     .optional()
     .describe("The members whose new replicas or copies are waited for."),
+  evicted: z
+    .array(ClusterName)
+    .optional()
+    .describe(
+      "The members being left for being lost, tainted or drained. One that is fit again keeps what it still has.",
+    ),
 });
 
 const Failback = z.object({

@@ -21,7 +21,7 @@ function countIn(copy: Copy, field: string): number {
 /** Its available replicas, or for a kind that has none, 1 if it does its work and 0 if not yet. */
 export function readyOf(source: KubeObject, copy: Copy): number {
   const isCurrent = countIn(copy, "observedGeneration") >= (copy.generation ?? 0);
-  if (replicasOf(source) !== undefined) return countIn(copy, "availableReplicas");
+  if (replicasOf(source) !== undefined) return isCurrent ? countIn(copy, "availableReplicas") : 0;
   switch (groupKindOf(source)) {
     case "DaemonSet.apps":
       return Number(isCurrent && countIn(copy, "numberAvailable") >= countIn(copy, "desiredNumberScheduled"));

@@ -42,12 +42,12 @@ export class Decider {
       return;
     }
 
-    const { ledger } = this.#surroundings;
+    const { reservations } = this.#surroundings;
     const attempt = (replies: Replies) => {
       const situation = this.#surroundings.situationOf(source, previous);
       // The view may have been withdrawn while a plug-in was thinking.
       const decision = view.trusted ? decide(situation, replies) : ({ kind: "counting" } as const);
-      if (decision.kind === "decided" && decision.spec) ledger.promise(key, decision.spec);
+      if (decision.kind === "decided" && decision.spec) reservations.promise(key, decision.spec);
       return { situation, decision };
     };
     try {
@@ -63,7 +63,7 @@ export class Decider {
         ? { kind: "wait", ms: Math.min(MAX_WAIT_MS, recheckAt - Date.now() + 1) }
         : undefined;
     } finally {
-      ledger.settle(key);
+      reservations.settle(key);
     }
   }
 }

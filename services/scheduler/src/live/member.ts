@@ -1,7 +1,11 @@
-import type { Cluster } from "@skerry/api";
+import type { Cluster, Placement } from "@skerry/api";
 import {
   type Bus,
   type Copy,
+  type Desired,
+  desired,
+  desiredKey,
+  DISPATCHER,
   followCopies,
   lookUpCopy,
   type Mirror,
@@ -12,6 +16,7 @@ import {
   room,
   roomKeys,
   type RoomRecord,
+  splitDesiredKey,
   type Tally,
 } from "@skerry/bus";
 import { Room } from "../room/room.ts";
@@ -28,12 +33,17 @@ export interface Listeners {
   counted(): void;
 }
 
+interface Mirrors {
+  readonly orders: Mirror<Desired>;
+  readonly answers: Mirror<Outcome>;
+  readonly copies: Mirror<Observed>;
+  readonly records: Mirror<RoomRecord>;
+}
+
 /** What the bus says about one member. */
 export class LiveMember {
-  readonly openedAt = Date.now();
-  readonly #outcomes: Mirror<Outcome>;
-  readonly #copies: Mirror<Observed>;
-  readonly #records: Mirror<RoomRecord>;
+  readonly #name: string;
+  readonly #mirrors: Mirrors;
   readonly #room = new Room({ nodes: [], quotas: [] });
   readonly #tallies = new Map<string, Tally>();
   readonly #stock = new Map<string, RoomRecord>();
@@ -43,12 +53,14 @@ export class LiveMember {
   #standIn: unknown;
 
   static async open(bus: Bus, name: string, on: Listeners, signal: AbortSignal): Promise<LiveMember> {
-    const [answers, copies, records] = await Promise.all([
+    const [orders, answers, copies, records] = await Promise.all([
+      bus.mirror(desired(name), signal),
       bus.mirror(outcomes(name), signal),
       bus.mirror(observed(name), signal),
       bus.mirror(room(name), signal),
     ]);
-    const member = new LiveMember(answers, copies, records);
+    const member = new LiveMember(name, { orders, answers, copies, records });
+    orders.changes.listen((key) => on.object(splitDesiredKey(key).key), signal);
     answers.changes.listen((key) => on.object(key), signal);
     followCopies(copies, { changed: (key) => on.object(key), listed: (kind) => on.kind(kind) }, signal);
 
@@ -65,10 +77,9 @@ export class LiveMember {
     return member;
   }
 
-  private constructor(answers: Mirror<Outcome>, copies: Mirror<Observed>, records: Mirror<RoomRecord>) {
-    this.#outcomes = answers;
-    this.#copies = copies;
-    this.#records = records;
+  private constructor(name: string, mirrors: Mirrors) {
+    this.#name = name;
+    this.#mirrors = mirrors;
   }
 
   get isCounted(): boolean {
@@ -94,20 +105,37 @@ export class LiveMember {
   }
 
   outcomeOf(key: string): Outcome | undefined {
-    return this.#outcomes.get(key);
+    return this.#mirrors.answers.get(key);
   }
 
   /** Undefined too while its kind is not being watched. */
   copyOf(key: string): Copy | undefined {
-    return lookUpCopy(this.#copies, key)?.copy;
+    return lookUpCopy(this.#mirrors.copies, key)?.copy;
+  }
+
+  /** The copy, if it is what the member was last told to have. One that it was told to delete says nothing. */
+  currentCopyOf(key: string): Copy | undefined {
+    const order = this.#mirrors.orders.get(desiredKey(DISPATCHER, key));
+    const copy = this.copyOf(key);
+    return order?.action === "apply" && copy?.marks?.digest === order.digest && !copy.deleting
+      ? copy
+      : undefined;
   }
 
   tallyOf(key: string): Tally | undefined {
     return this.#tallies.get(key);
   }
 
+  /** A workload's pods that have a node. Without a count, the replicas that were reported on are taken to. */
+  runningOf(key: string, placement: Placement | undefined): number {
+    if (this.#isCounted) return this.#tallies.get(key)?.bound ?? 0;
+    const isIt = ({ name }: { name: string }) => name === this.#name;
+    const state = placement?.status?.clusters?.find(isIt)?.state ?? "Pending";
+    return state === "Pending" ? 0 : (placement?.spec.clusters.find(isIt)?.replicas ?? 0);
+  }
+
   #commit(key: string, on: Listeners): void {
-    const record = this.#records.get(key);
+    const record = this.#mirrors.records.get(key);
     if (key.startsWith(TALLY)) {
       const workload = key.slice(TALLY.length);
       if (record?.type === "tally") this.#tallies.set(workload, record);

@@ -17,17 +17,23 @@ export class Neighbours {
     view.sourceChanges.listen((key) => this.#accept(key), signal);
   }
 
-  /** If so, the asker is woken when a workload of its namespace next changes. */
+  /** If so, the asker is woken when one of them next changes. A cluster-scoped object neighbours them all. */
   isNeeded(asker: string, member: string, policy: Policy): boolean {
     const { namespace } = splitKey(asker);
-    const needed = isNeededBy(this.#placedIn(namespace), member, policy, this.#view.policiesFor(namespace));
+    const cluster = this.#view.cluster(member);
+    const needed =
+      cluster !== undefined &&
+      isNeededBy(this.#placedIn(namespace ? [namespace] : this.#workloads.keys()), cluster, policy);
     if (needed) this.#waiting.set(namespace, (this.#waiting.get(namespace) ?? new Set<string>()).add(asker));
     return needed;
   }
 
-  *#placedIn(namespace: string) {
-    for (const key of this.#workloads.get(namespace) ?? []) {
-      yield { source: this.#view.object(key), spec: this.#view.placementOf(key)?.spec };
+  *#placedIn(namespaces: Iterable<string>) {
+    for (const namespace of namespaces) {
+      const policies = this.#view.policiesFor(namespace);
+      for (const key of this.#workloads.get(namespace) ?? []) {
+        yield { source: this.#view.object(key), spec: this.#view.placementOf(key)?.spec, policies };
+      }
     }
   }
 
@@ -39,7 +45,9 @@ export class Neighbours {
     else if (!workloads.delete(key)) return;
 
     if (workloads.size === 0) this.#workloads.delete(namespace);
-    this.#wake(this.#waiting.get(namespace) ?? []);
-    this.#waiting.delete(namespace);
+    for (const scope of [namespace, ""]) {
+      this.#wake(this.#waiting.get(scope) ?? []);
+      this.#waiting.delete(scope);
+    }
   }
 }

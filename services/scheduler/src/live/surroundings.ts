@@ -1,12 +1,5 @@
 import { randomUUID } from "node:crypto";
-import {
-  APPROVAL,
-  hasOrdinals,
-  isAway,
-  isWorkload,
-  type PlacementSpec,
-  REBALANCE_REQUEST,
-} from "@skerry/api";
+import { APPROVAL, isAway, isWorkload, type PlacementSpec, REBALANCE_REQUEST } from "@skerry/api";
 import type { KubeObject } from "@skerry/kube";
 import type { Context, Fleet, WorkQueue } from "@skerry/runtime";
 import { decide, type Situation } from "../decide.ts";
@@ -14,7 +7,8 @@ import { type Workload, workloadOf } from "../workload.ts";
 import type { Edit, Stuck, World } from "../world.ts";
 import { Brake } from "./brake.ts";
 import { isRefusedByQuota, readyOf } from "./copy-state.ts";
-import { Ledger, runningIn } from "./ledger.ts";
+import { Refusals } from "./refusals.ts";
+import { Reservations } from "./reservations.ts";
 import type { LiveMember } from "./member.ts";
 import { Neighbours } from "./neighbours.ts";
 import { Timers } from "./timers.ts";
@@ -24,26 +18,27 @@ const COUNT_PATIENCE_MS = 5000;
 
 /** Gathers, from the view of the hub and from the bus, all that one decision reads. */
 export class Surroundings {
-  readonly ledger: Ledger;
+  readonly reservations: Reservations;
   readonly #context: Context;
   readonly #members: Fleet<LiveMember>;
   readonly #timers: Timers;
   readonly #brake: Brake;
   readonly #neighbours: Neighbours;
-  /** By object, then member. A quota's refusal carries no time of its own. */
-  readonly #refusedSince = new Map<string, Map<string, number>>();
+  readonly #refusals = new Refusals();
+  /** Since when decisions have waited for each member's count, by its Cluster's UID. */
+  readonly #awaitedSince = new Map<string, number>();
 
   constructor(context: Context, members: Fleet<LiveMember>, queue: WorkQueue, signal: AbortSignal) {
     const { view, settings } = context;
     this.#context = context;
     this.#members = members;
-    this.ledger = new Ledger(view, members);
+    this.reservations = new Reservations(view, members);
     this.#timers = new Timers(context, signal);
     this.#brake = new Brake(view, settings.maxWithdrawals, (key) => this.#editOf(key), signal);
     this.#neighbours = new Neighbours(view, (keys) => queue.replay(keys), signal);
     view.sourceChanges.listen((key) => {
-      this.ledger.outdate(key);
-      if (!view.object(key)) this.#refusedSince.delete(key);
+      this.reservations.outdate(key);
+      if (!view.object(key)) this.#refusals.forget(key);
     }, signal);
   }
 
@@ -51,7 +46,7 @@ export class Surroundings {
     const { view } = this.#context;
     const workload = workloadOf(source);
     const requests = view.placementOf(workload.key)?.metadata.annotations;
-    this.ledger.balance();
+    this.reservations.balance();
     return {
       source,
       previous,
@@ -68,6 +63,7 @@ export class Surroundings {
   #worldOf(workload: Workload): World {
     const { view } = this.#context;
     const { key, source } = workload;
+    const placement = view.placementOf(key);
     const now = Date.now();
     const roomIn = (name: string) => {
       const cluster = view.cluster(name);
@@ -78,28 +74,30 @@ export class Surroundings {
       confidentSince: this.#timers.confidentSince,
       taintedSince: (name, taint) => this.#timers.taintedSince(name, taint),
       roomIn,
-      isCounting: (name) => {
-        const member = this.#members.get(name);
-        return !member || (!member.isCounted && now - member.openedAt < COUNT_PATIENCE_MS);
-      },
+      isCounting: (name) => this.#isCounting(name, now),
       runningIn: (name) => {
         const member = this.#members.get(name);
-        return { count: member ? runningIn(view, member, name, key) : 0, nodes: member?.tallyOf(key)?.nodes };
+        return { count: member?.runningOf(key, placement) ?? 0, nodes: member?.tallyOf(key)?.nodes };
       },
       stuckIn: (name) => {
         const isOverQuota =
-          hasOrdinals(source) && workload.pod && (roomIn(name)?.quotaFor(workload.pod) ?? 0) < 0;
+          workload.hasOrdinals && workload.pod && (roomIn(name)?.quotaFor(workload.pod) ?? 0) < 0;
         return this.#stuckIn(name, key, isOverQuota ?? false);
       },
       readyIn: (name) => {
-        const copy = this.#isPresent(name) ? this.#members.get(name)?.copyOf(key) : undefined;
-        return copy && !copy.deleting && copy.marks?.hub === view.trusted?.id
-          ? readyOf(source, copy)
-          : undefined;
+        const copy = this.#isPresent(name) ? this.#members.get(name)?.currentCopyOf(key) : undefined;
+        return copy && readyOf(source, copy);
       },
       isNeededIn: (name, policy) => this.#neighbours.isNeeded(key, name, policy),
       isLarge: (edit) => this.#brake.isLarge(edit),
     };
+  }
+
+  #isCounting(name: string, now: number): boolean {
+    if (this.#members.get(name)?.isCounted) return false;
+    const uid = this.#context.view.cluster(name)?.metadata.uid ?? "";
+    if (!this.#awaitedSince.has(uid)) this.#awaitedSince.set(uid, now);
+    return now - (this.#awaitedSince.get(uid) ?? now) < COUNT_PATIENCE_MS;
   }
 
   #isPresent(name: string): boolean {
@@ -113,14 +111,9 @@ export class Surroundings {
     const copy = member?.copyOf(key);
     if (!member?.isCounted || !copy) return undefined;
 
-    const refusals = this.#refusedSince.get(key) ?? new Map<string, number>();
-    if (isOverQuota || isRefusedByQuota(copy)) refusals.set(name, refusals.get(name) ?? Date.now());
-    else refusals.delete(name);
-    if (refusals.size > 0) this.#refusedSince.set(key, refusals);
-    else this.#refusedSince.delete(key);
-
+    const refusedSince = this.#refusals.track(key, name, isOverQuota || isRefusedByQuota(copy));
     const tally = member.tallyOf(key);
-    return { running: tally?.bound ?? 0, since: tally?.stuckSince ?? refusals.get(name) };
+    return { running: tally?.bound ?? 0, since: tally?.stuckSince ?? refusedSince };
   }
 
   #editOf(key: string): Edit | undefined {

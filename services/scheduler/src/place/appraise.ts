@@ -6,27 +6,27 @@ export class Appraisal {
   /** Its pods ask for something else than the ones that run. */
   readonly reshaped: boolean;
   readonly #request: Request;
+  readonly #enough: number;
   readonly #capacities = new Map<string, number>();
 
-  constructor(request: Request) {
+  /** @param enough Capacities need only be exact below this. */
+  constructor(request: Request, enough = Infinity) {
+    this.#enough = enough;
     const { needs } = request.before;
     this.#request = request;
     this.reshaped = needs !== undefined && needs !== podNeedsOf(request.workload.source)?.digest;
   }
 
   /** The most replicas that the member has room for, those that it has included. */
-  capacityOf({ name, share }: Member): number {
-    let capacity = this.#capacities.get(name);
-    if (capacity !== undefined) return capacity;
-
-    const { workload, world, profile } = this.#request;
-    const { key, pod } = workload;
-    const room = profile.fits ? world.roomIn(name) : undefined;
-    if (!room || !pod) capacity = Infinity;
-    else if (share && this.reshaped) capacity = room.capacityAfterChange(key, pod, world.runningIn(name));
-    else capacity = room.capacityFor(key, pod, world.runningIn(name));
-    this.#capacities.set(name, capacity);
+  capacityOf(member: Member): number {
+    const capacity = this.#capacities.get(member.name) ?? this.#measure(member, this.#enough);
+    this.#capacities.set(member.name, capacity);
     return capacity;
+  }
+
+  /** The same up to a bound, which spares counting most of a roomy member's nodes. */
+  capacityUpTo(member: Member, pods: number): number {
+    return Math.min(pods, this.#measure(member, pods));
   }
 
   couldHost({ name }: Member): boolean {
@@ -43,5 +43,14 @@ export class Appraisal {
       (total, { score, weight }) => total + weight * score(member, load, this.#request),
       0,
     );
+  }
+
+  #measure({ name, share }: Member, enough: number): number {
+    const { workload, world, profile } = this.#request;
+    const { key, pod } = workload;
+    const room = profile.fits ? world.roomIn(name) : undefined;
+    if (!room || !pod) return Infinity;
+    if (share && this.reshaped) return room.capacityAfterChange(key, pod, world.runningIn(name));
+    return room.capacityFor(key, pod, world.runningIn(name), enough);
   }
 }

@@ -1,16 +1,22 @@
 import type { Candidate } from "../plugins/divide/divide.ts";
 import type { Member, Request } from "../plugins/plugin.ts";
 import { domainsLacking } from "../plugins/select/topology-spread.ts";
-import { immobilityOf } from "./judge.ts";
 
 /** A domain counts only if it gets a replica. This hands single ones over until enough do. */
 export function coverDomains(
   members: readonly Member[],
   candidates: readonly Candidate[],
   counts: number[],
-  { rules, workload }: Request,
+  { rules }: Request,
 ): number[] {
-  if (!rules.spread) return counts;
+  if (
+    !rules.spread ||
+    domainsLacking(
+      members.filter((_, index) => counts[index]),
+      rules,
+    ) === 0
+  )
+    return counts;
   const seats = members.flatMap((member, index) => {
     const candidate = candidates[index];
     return candidate ? [{ ...candidate, member, count: counts[index] ?? 0 }] : [];
@@ -23,7 +29,6 @@ export function coverDomains(
         .map(({ member }) => member),
       rules,
     );
-  const mayMove = !immobilityOf(workload, rules);
 
   // Takers that had a replica and givers that have gained one come first: then nothing that runs moves.
   const takers = seats
@@ -38,10 +43,7 @@ export function coverDomains(
     const giver = seats
       .filter(({ count, min }) => count > min)
       .sort((a, b) => Number(b.count > b.current) - Number(a.count > a.current) || b.count - a.count)
-      .find(
-        (seat) =>
-          (mayMove || taker.current > 0 || seat.count > seat.current) && lackingAfter(taker, seat) < lacking,
-      );
+      .find((seat) => lackingAfter(taker, seat) < lacking);
     if (!giver) continue;
     giver.count--;
     taker.count++;

@@ -12,6 +12,11 @@ import { byName, indexByName } from "../shares.ts";
 
 type Failback = PlacementSpec["failback"];
 
+const FAILBACK = "Failback";
+
+/** It is fit, and only has yet to prove it. That is better than leaving replicas in a member that is lost. */
+export const isOnProbation = ({ verdict }: Member): boolean => verdict?.filter === FAILBACK;
+
 export interface FailbackReview {
   /** With those closed that have not been fit for long enough. */
   readonly members: readonly Member[];
@@ -47,7 +52,7 @@ export function reviewFailback(members: readonly Member[], request: Request): Fa
       displaced.push({ name });
       return {
         ...member,
-        verdict: verdict ?? { filter: "Failback", effect: "Close", message: "most members are away" },
+        verdict: verdict ?? { filter: FAILBACK, effect: "Close", message: "most members are away" },
       };
     }
     const fitSince = owed.get(name)?.fitSince ?? new Date(world.now).toISOString();
@@ -60,7 +65,7 @@ export function reviewFailback(members: readonly Member[], request: Request): Fa
     }
     displaced.push({ name, fitSince });
     const message = `it gets its replicas back when it has been fit for ${wait}`;
-    return { ...member, verdict: { filter: "Failback", effect: "Close", message, until } };
+    return { ...member, verdict: { filter: FAILBACK, effect: "Close", message, until } };
   });
   return { members: reviewed, failback: displaced.length > 0 ? { home, displaced } : undefined, returning };
 }

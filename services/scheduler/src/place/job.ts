@@ -5,6 +5,13 @@ import type { Request } from "../plugins/plugin.ts";
 import { replicasIn } from "../shares.ts";
 import { completionsOf } from "../workload.ts";
 
+/** Under Divide, a Job that cannot be divided runs in one member, where duplicates would each do all its work. */
+export function asOneJob(request: Request): Request {
+  const { rules, workload } = request;
+  if (rules.mode !== "Divide" || workload.divisible || !isJob(workload.source)) return request;
+  return { ...request, rules: { ...rules, maxClusters: 1, spread: undefined } };
+}
+
 /** Gives each member its part of the completions, which is never less than its parallelism. */
 export function withCompletions(shares: readonly Share[], { workload }: Request): Share[] {
   const running = shares.filter(({ replicas }) => replicas);

@@ -4,8 +4,8 @@ import { drain } from "../plugins/filter/drain.ts";
 import { clusterNames } from "../plugins/filter/cluster-names.ts";
 import { taintToleration } from "../plugins/filter/taint-toleration.ts";
 import { EFFECTS, type Member, type Request, type Verdict } from "../plugins/plugin.ts";
-import { indexByName } from "../shares.ts";
-import type { Workload } from "../workload.ts";
+import { indexByName, namesOf } from "../shares.ts";
+import { immobilityOf, rootOf } from "./mobility.ts";
 
 const PINNED: Verdict = {
   filter: "Pinned",
@@ -25,16 +25,17 @@ export function judge(request: Request): Member[] {
 
   return fleet.map((cluster) => {
     const { name } = cluster.metadata;
-    const member = { name, cluster, entry: entries.get(name), share: shares.get(name) };
-    let verdict = rules.pinned && shares.size > 0 && !member.share ? PINNED : undefined;
-    let allowed = true;
+    const share = shares.get(name);
+    const verdict = rules.pinned && shares.size > 0 && !share ? PINNED : undefined;
+    // Filled in where it stands: copying it for each member would be much of a decision's time.
+    const member = { name, cluster, entry: entries.get(name), share, verdict, allowed: true };
     for (const filter of profile.filters) {
       const objection = filter.judge(member, request);
       const found = objection && restrain({ ...objection, filter: filter.name }, member, request);
-      if (found && objection.effect === "Exclude") allowed = false;
-      if (found) verdict = verdict ? strongerOf(verdict, found) : found;
+      if (found && objection.effect === "Exclude") member.allowed = false;
+      if (found) member.verdict = member.verdict ? strongerOf(member.verdict, found) : found;
     }
-    return { ...member, verdict, allowed };
+    return member;
   });
 }
 
@@ -49,29 +50,17 @@ export function restrain(verdict: Verdict, member: Member, request: Request): Ve
   return kept === undefined ? verdict : { ...verdict, effect, kept };
 }
 
-/** Why a workload moves only when its policy's members or weights are edited, if so. */
-export function immobilityOf({ mobility }: Workload, { withClaims }: PolicyRules): string | undefined {
-  if (mobility === "once") return "it would run again elsewhere";
-  if (mobility === "anchored") return "it deletes the claims of the replicas that it loses";
-  return mobility === "claims" && withClaims === "Stay"
-    ? "it has claims, and spec.withClaims is Stay"
-    : undefined;
-}
-
 export function unknownMembers({ rules, fleet }: Request): string[] {
-  const members = new Set(rules.clusters && fleet.map(({ metadata }) => metadata.name));
-  return rules.clusters?.map(({ name }) => name).filter((name) => !members.has(name)) ?? [];
+  const members = namesOf(fleet);
+  return rules.clusters?.filter(({ name }) => !members.has(name)).map(({ name }) => name) ?? [];
 }
 
 function reasonToKeep({ effect, filter }: Verdict, request: Request): string | undefined {
   const { rules, workload, world, held } = request;
   if (held && effect !== "Lose" && filter !== drain.name) return "its withdrawal awaits approval";
   if (effect === "Exclude") {
-    if (filter === clusterNames.name && unknownMembers(request).length > 0)
-      return "the unknown name may be a slip for it";
-    return workload.mobility === "anchored" && rules.mode === "Divide"
-      ? immobilityOf(workload, rules)
-      : undefined;
+    const isSuspect = filter === clusterNames.name && unknownMembers(request).length > 0;
+    return isSuspect ? "the unknown name may be a slip for it" : rootOf(request);
   }
   if (rules.pinned) return "spec.pinned is set";
   if (filter === taintToleration.name && world.confidentSince === undefined) return "most members are away";

@@ -1,7 +1,7 @@
 import { millisecondsOf, schedulingInputsOf } from "@skerry/api";
 import type { Member, Request } from "../plugins/plugin.ts";
 import { indexByName } from "../shares.ts";
-import { immobilityOf } from "./judge.ts";
+import { immobilityOf } from "./mobility.ts";
 
 /** No message says that room has appeared for stuck replicas, or that a quota has run out. */
 const RECHECK_MS = 5000;

@@ -1,7 +1,6 @@
-import { hasOrdinals } from "@skerry/api";
 import type { Member, Request } from "../plugins/plugin.ts";
 import { domainsOf } from "../plugins/select/topology-spread.ts";
-import { listOf, unknownMembersWarning } from "./warnings.ts";
+import { departureWarning, listOf, unknownMembersWarning } from "./warnings.ts";
 
 export interface Obstacle {
   readonly reason: string;
@@ -21,6 +20,9 @@ export function obstacleTo(members: readonly Member[], request: Request): Obstac
   const { rules, workload, before } = request;
   if (members.length === 0) return noClusterFits("no member has joined");
 
+  const [stranded] = before.clusters.length === 0 ? departureWarning(request) : [];
+  if (stranded) return { reason: "MemberLeft", message: stranded };
+
   const allowed = members.filter((member) => member.allowed);
   if (allowed.length === 0) {
     const listed = members.filter(({ entry }) => entry || !rules.clusters);
@@ -37,7 +39,7 @@ export function obstacleTo(members: readonly Member[], request: Request): Obstac
     );
   }
   const isRenumbered =
-    rules.mode === "Divide" && hasOrdinals(workload.source) && !before.ordinals && before.clusters.length > 1;
+    rules.mode === "Divide" && workload.hasOrdinals && !before.ordinals && before.clusters.length > 1;
   if (isRenumbered && workload.mobility === "anchored" && before.policy) {
     return {
       reason: "NotDivisible",

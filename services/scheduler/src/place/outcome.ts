@@ -25,17 +25,18 @@ export function beyondRoomOf(
   const { workload, before } = request;
   const after = indexByName(workload.pod ? shares : []);
   const known = indexByName(before.beyondRoom);
-  return members.flatMap((member) => {
-    const { name, share } = member;
-    if (!after.has(name)) return [];
-    const pods = after.get(name)?.replicas ?? workload.size;
-    const growth = pods - (share ? (share.replicas ?? workload.size) : 0);
-    const replicas =
-      growth > 0 || appraisal.reshaped
-        ? pods - appraisal.capacityOf(member)
-        : (known.get(name)?.replicas ?? 0) + growth;
-    return replicas > 0 ? [{ name, replicas }] : [];
-  });
+  return members
+    .filter(({ name }) => after.has(name))
+    .flatMap((member) => {
+      const { name, share } = member;
+      const pods = after.get(name)?.replicas ?? workload.size;
+      const growth = pods - (share ? (share.replicas ?? workload.size) : 0);
+      const replicas =
+        growth > 0 || appraisal.reshaped
+          ? pods - appraisal.capacityOf(member)
+          : (known.get(name)?.replicas ?? 0) + growth;
+      return replicas > 0 ? [{ name, replicas }] : [];
+    });
 }
 
 interface Change {

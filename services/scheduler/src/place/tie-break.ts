@@ -11,10 +11,16 @@ export function inTieOrder(members: readonly Member[], { rules, workload }: Requ
     );
   }
   const seed = hashOf(workload.key, 0x811c9dc5);
-  return members
-    .map((member) => ({ member, order: hashOf(member.name, seed) }))
-    .sort((a, b) => a.order - b.order)
-    .map(({ member }) => member);
+  // Each hash carries its member's index in its low digits, since plain numbers sort several times faster.
+  const orders = new Float64Array(members.length).map(
+    (_, index) => hashOf(members[index]?.name ?? "", seed) * members.length + index,
+  );
+  const ordered: Member[] = [];
+  for (const order of orders.sort()) {
+    const member = members[order % members.length];
+    if (member) ordered.push(member);
+  }
+  return ordered;
 }
 
 /** FNV-1a, with MurmurHash3's last step to scatter names that differ in one digit. A digest would cost more than the decision. */

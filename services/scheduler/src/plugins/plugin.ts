@@ -26,7 +26,7 @@ export interface Member {
   /** What it was last decided to have. */
   readonly share: Share | undefined;
   /** The policy allows it, whatever state it is in. */
-  readonly allowed?: boolean;
+  readonly allowed: boolean;
   /** The strongest objection to it. */
   readonly verdict?: Verdict | undefined;
 }
@@ -75,3 +75,7 @@ export type Select = (
 
 export const isLeaving = ({ verdict }: Member): boolean =>
   verdict?.effect === "Exclude" || verdict?.effect === "Evict" || verdict?.effect === "Lose";
+
+/** It holds the object, and is to lose it for its own state and not by the policy. */
+export const isEvicted = ({ share, verdict }: Member): boolean =>
+  share !== undefined && (verdict?.effect === "Evict" || verdict?.effect === "Lose");

@@ -1,5 +1,5 @@
 import type { Amounts } from "@skerry/kube";
-import type { NodeIdentity } from "./node-test.ts";
+import type { NodeIdentity, NodeTest } from "./node-test.ts";
 import type { Pod } from "./pod.ts";
 
 export interface Node extends NodeIdentity {
@@ -8,67 +8,101 @@ export interface Node extends NodeIdentity {
   readonly free: Amounts;
 }
 
-/** Pods differ in where they may run far less than in what they ask for, but users' text has no bound. */
-const MAX_REMEMBERED_TESTS = 256;
+/** In a member with room, these few nodes are usually enough to show it. */
+const FIRST_ROWS = 4;
+
+/** No workload has more replicas. */
+const MAX_SLOTS = 2 ** 31 - 1;
 
 /** What is free on each node of a member, a column for each resource, since a decision reads every row. */
 export class NodeTable {
   readonly #nodes: readonly Node[];
   readonly #free = new Map<string, Float64Array>();
   readonly #allocatable = new Map<string, number>();
-  readonly #admitting = new Map<string, readonly number[]>();
+  readonly #totals = new Map<string, { allocatable: number; free: number }>();
+  readonly #tested = new WeakMap<NodeTest, Int32Array>();
+  readonly #slots: Int32Array;
 
   constructor(nodes: readonly Node[]) {
     this.#nodes = nodes;
+    this.#slots = new Int32Array(nodes.length);
   }
 
-  /** How many more pods fit. */
-  count(pod: Pod): number {
-    const columns = pod.requests.map(([resource]) => this.#column(resource));
-    let total = 0;
-    for (const row of this.#rowsFor(pod)) total += slotsIn(row, columns, pod);
-    return total;
+  /** How many more pods fit, or at least enough. */
+  count(pod: Pod, enough = Infinity): number {
+    const rows = this.#nodes.length;
+    const first = enough < Infinity ? Math.min(rows, FIRST_ROWS) : rows;
+    const some = this.#countIn(pod, 0, first);
+    return some >= enough || first === rows ? some : some + this.#countIn(pod, first, rows);
   }
 
   /** Takes room for pods, from the emptiest nodes as kube-scheduler would. Returns how many did not fit. */
   take(pod: Pod, count: number): number {
-    const columns = pod.requests.map(([resource]) => this.#column(resource));
-    const open = this.#rowsFor(pod)
-      .map((row) => ({ row, slots: Math.min(slotsIn(row, columns, pod), 2 ** 31), taken: 0 }))
-      .filter(({ slots }) => slots > 0);
-    const total = open.reduce((sum, { slots }) => sum + slots, 0);
+    const total = this.count(pod);
+    const slots = this.#slots;
     const fitting = Math.min(count, total);
+    const takeFrom = (row: number, pods: number) => {
+      for (const { resource, amount } of pod.requests) {
+        const column = this.#column(resource);
+        column[row] = (column[row] ?? 0) - pods * amount;
+      }
+      slots[row] = (slots[row] ?? 0) - pods;
+      return pods;
+    };
 
     let left = fitting;
-    for (const node of open) left -= node.taken = Math.floor((fitting * node.slots) / total);
-    if (left > 0) open.sort((a, b) => b.slots - b.taken - (a.slots - a.taken));
-    for (const [rank, { row, taken }] of open.entries()) {
-      const pods = taken + (rank < left ? 1 : 0);
-      if (pods === 0) continue;
-      for (const [index, column] of columns.entries()) {
-        column[row] = (column[row] ?? 0) - pods * (pod.requests[index]?.[1] ?? 0);
-      }
+    for (let row = 0; row < slots.length && fitting > 0; row++) {
+      const pods = Math.floor((fitting * (slots[row] ?? 0)) / total);
+      if (pods > 0) left -= takeFrom(row, pods);
     }
+    while (left > 0) left -= takeFrom(indexOfMost(slots), 1);
+    this.#totals.clear();
     return count - fitting;
   }
 
   /** Some node could run the pod if it were empty, so an autoscaler that adds its like would help. */
   couldHost(pod: Pod): boolean {
-    return this.#rowsFor(pod).some((row) =>
-      pod.requests.every(([resource, amount]) => (this.#nodes[row]?.allocatable[resource] ?? 0) >= amount),
+    const admits = this.#admitting(pod);
+    return this.#nodes.some(
+      ({ allocatable }, row) =>
+        admits[row] && pod.requests.every(({ resource, amount }) => (allocatable[resource] ?? 0) >= amount),
     );
   }
 
   /** The part of a resource that would be in use, from 0 to 1, after a further amount of it is. */
   load(resource: string, further: number): number | undefined {
-    const allocatable =
-      this.#allocatable.get(resource) ??
-      this.#nodes.reduce((sum, node) => sum + (node.allocatable[resource] ?? 0), 0);
-    this.#allocatable.set(resource, allocatable);
+    let totals = this.#totals.get(resource);
+    if (!totals) {
+      const allocatable =
+        this.#allocatable.get(resource) ??
+        this.#nodes.reduce((sum, node) => sum + (node.allocatable[resource] ?? 0), 0);
+      this.#allocatable.set(resource, allocatable);
+      totals = {
+        allocatable,
+        free: this.#column(resource).reduce((sum, amount) => sum + Math.max(0, amount), 0),
+      };
+      this.#totals.set(resource, totals);
+    }
+    const { allocatable, free } = totals;
     if (allocatable <= 0 || allocatable === Infinity) return undefined;
-    let free = 0;
-    for (const amount of this.#column(resource)) free += Math.max(0, amount);
     return Math.min(1, Math.max(0, (allocatable - free + further) / allocatable));
+  }
+
+  /** How many pods fit in a range of rows. It leaves each row's figure in `#slots`. */
+  #countIn(pod: Pod, from: number, to: number): number {
+    const slots = this.#slots;
+    const admits = this.#admitting(pod);
+    for (let row = from; row < to; row++) slots[row] = admits[row] ?? 0;
+    for (const { resource, amount } of pod.requests) {
+      const column = this.#column(resource);
+      for (let row = from; row < to; row++) {
+        const free = column[row] ?? 0;
+        if (free < (slots[row] ?? 0) * amount) slots[row] = free > 0 ? free / amount : 0;
+      }
+    }
+    let total = 0;
+    for (let row = from; row < to; row++) total += slots[row] ?? 0;
+    return total;
   }
 
   #column(resource: string): Float64Array {
@@ -78,24 +112,20 @@ export class NodeTable {
     return column;
   }
 
-  #rowsFor({ nodes: test }: Pod): readonly number[] {
-    let rows = this.#admitting.get(test.id);
-    if (!rows) {
-      if (this.#admitting.size >= MAX_REMEMBERED_TESTS) this.#admitting.clear();
-      this.#admitting.set(
-        test.id,
-        (rows = this.#nodes.flatMap((node, row) => (test.admits(node) ? [row] : []))),
-      );
+  /** The most pods for each node that admits the pod, and 0 for the others. */
+  #admitting({ nodes: test }: Pod): Int32Array {
+    let admits = this.#tested.get(test);
+    if (!admits) {
+      admits = Int32Array.from(this.#nodes, (node) => (test(node) ? MAX_SLOTS : 0));
+      this.#tested.set(test, admits);
     }
-    return rows;
+    return admits;
   }
 }
 
-function slotsIn(row: number, columns: readonly Float64Array[], { requests }: Pod): number {
-  let slots = Infinity;
-  for (let index = 0; index < columns.length; index++) {
-    const fit = (columns[index]?.[row] ?? 0) / (requests[index]?.[1] ?? 1);
-    if (fit < slots) slots = fit;
-  }
-  return slots > 0 ? Math.floor(slots) : 0;
+function indexOfMost(counts: Int32Array): number {
+  let best = 0;
+  for (let index = 1; index < counts.length; index++)
+    if ((counts[index] ?? 0) > (counts[best] ?? 0)) best = index;
+  return best;
 }

@@ -10,13 +10,9 @@ export interface NodeIdentity {
   readonly taints?: readonly Taint[] | undefined;
 }
 
-export interface NodeTest {
-  /** The same for pods that are admitted by the same nodes. */
-  readonly id: string;
-  admits(node: NodeIdentity): boolean;
-}
+export type NodeTest = (node: NodeIdentity) => boolean;
 
-const text = z.string().optional();
+const Text = z.string().optional();
 
 const Requirement = z.object({
   key: z.string(),
@@ -29,36 +25,51 @@ const Requirements = z.array(Requirement).default([]);
 
 // What does not parse would be refused by the member, and limits nothing here.
 const Where = z.object({
-  nodeName: text.catch(undefined),
-  nodeSelector: z.record(z.string(), z.string()).catch({}),
+  nodeName: Text.catch(undefined),
+  nodeSelector: z.record(z.string(), z.string()).default({}).catch({}),
   terms: z
     .array(z.object({ matchExpressions: Requirements, matchFields: Requirements }))
     .optional()
     .catch(undefined),
-  tolerations: z.array(z.object({ key: text, operator: text, value: text, effect: text })).catch([]),
+  tolerations: z
+    .array(z.object({ key: Text, operator: Text, value: Text, effect: Text }))
+    .default([])
+    .catch([]),
 });
 
-export function nodeTestOf(where: unknown, id: string): NodeTest {
+/** Pods differ in where they may run far less than in what they ask for, but users' text has no bound. */
+const MAX_REMEMBERED = 1024;
+const remembered = new Map<string, NodeTest>();
+
+/** Pods that ask for the same nodes mostly get the same function, which lets its answers be kept. */
+export function nodeTestOf(where: unknown): NodeTest {
+  const text = JSON.stringify(where);
+  let test = remembered.get(text);
+  if (!test) {
+    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+    remembered.set(text, (test = compile(where)));
+  }
+  return test;
+}
+
+function compile(where: unknown): NodeTest {
   const { nodeName, nodeSelector, terms, tolerations } = Where.parse(where);
   const bars = (taint: Taint) =>
     taint.effect !== "PreferNoSchedule" && !tolerations.some((toleration) => tolerates(toleration, taint));
 
-  return {
-    id,
-    admits({ name, labels, taints = [] }) {
-      if (!labels) return true;
-      if ((nodeName && nodeName !== name) || taints.some(bars)) return false;
-      if (!matchesLabels({ matchLabels: nodeSelector }, labels)) return false;
-      return (
-        terms?.some(
-          ({ matchExpressions, matchFields }) =>
-            // An empty term matches no node.
-            matchExpressions.length + matchFields.length > 0 &&
-            matchExpressions.every((requirement) => meets(requirement, labels)) &&
-            matchFields.every((requirement) => meets(requirement, { "metadata.name": name ?? "" })),
-        ) ?? true
-      );
-    },
+  return ({ name, labels, taints = [] }) => {
+    if (!labels) return true;
+    if ((nodeName && nodeName !== name) || taints.some(bars)) return false;
+    if (!matchesLabels({ matchLabels: nodeSelector }, labels)) return false;
+    return (
+      terms?.some(
+        ({ matchExpressions, matchFields }) =>
+          // An empty term matches no node.
+          matchExpressions.length + matchFields.length > 0 &&
+          matchExpressions.every((requirement) => meets(requirement, labels)) &&
+          matchFields.every((requirement) => meets(requirement, { "metadata.name": name ?? "" })),
+      ) ?? true
+    );
   };
 }
 

@@ -1,5 +1,5 @@
 import type { podNeedsOf } from "@skerry/api";
-import { type Amounts, digestOf, valueAt } from "@skerry/kube";
+import { type Amounts, valueAt } from "@skerry/kube";
 import { type NodeTest, nodeTestOf } from "./node-test.ts";
 
 /** One replica, in the form that room is measured in. */
@@ -7,7 +7,7 @@ export interface Pod {
   /** Two pods with the same one take the same room. */
   readonly id: string;
   readonly namespace: string;
-  readonly requests: readonly (readonly [resource: string, amount: number])[];
+  readonly requests: readonly { readonly resource: string; readonly amount: number }[];
   /** By the names that a quota gives them. */
   readonly charges: Amounts;
   readonly nodes: NodeTest;
@@ -35,13 +35,15 @@ export function podOf(
   return {
     id: `${namespace} ${digest} ${Object.values(scopes).join()}`,
     namespace,
-    requests: Object.entries(requests).filter(([, amount]) => amount > 0),
+    requests: Object.entries(requests)
+      .filter(([, amount]) => amount > 0)
+      .map(([resource, amount]) => ({ resource, amount })),
     charges: Object.fromEntries([
       ["pods", 1],
       ...prefixed("requests", requests),
       ...prefixed("limits", limits),
     ]),
-    nodes: nodeTestOf(where, digestOf(where)),
+    nodes: nodeTestOf(where),
     scopes,
   };
 }

@@ -1,4 +1,4 @@
-import type { Amounts } from "@skerry/kube";
+import { type Amounts, memoized } from "@skerry/kube";
 import { type Node, NodeTable } from "./node-table.ts";
 import type { Pod } from "./pod.ts";
 import { admittedBy, type Quota } from "./quota.ts";
@@ -14,6 +14,13 @@ export interface Running {
   /** What they use, by node, where that is known. */
   readonly nodes?: Readonly<Record<string, Amounts>> | undefined;
 }
+
+const scoredOf = memoized(({ requests }: Pod) => [
+  ...["cpu", "memory"]
+    .filter((name) => !requests.some(({ resource }) => resource === name))
+    .map((resource) => ({ resource, amount: 0 })),
+  ...requests.filter(({ resource }) => resource !== "pods"),
+]);
 
 interface Promised {
   readonly pod: Pod;
@@ -53,10 +60,11 @@ export class Room {
     if (after) this.#promise(after.pod, after.count);
   }
 
-  /** The most replicas that the member can run, counting those that the workload runs or has reserved. */
-  capacityFor(key: string, pod: Pod, running: Running): number {
+  /** The most replicas that the member can run, counting those that the workload runs or has reserved. A figure of `enough` or more may be too low. */
+  capacityFor(key: string, pod: Pod, running: Running, enough = Infinity): number {
     const reserved = this.#reservations.get(key)?.count ?? 0;
-    const onNodes = this.#nodes().count(pod) - (this.#unfit.get(pod.id) ?? 0);
+    const onNodes =
+      this.#nodes().count(pod, enough) - (this.#unfit.size > 0 ? (this.#unfit.get(pod.id) ?? 0) : 0);
     return running.count + Math.max(0, reserved + Math.min(onNodes, this.quotaFor(pod)));
   }
 
@@ -82,6 +90,7 @@ export class Room {
 
   /** How many more pods the namespace's quotas admit. Negative if more are promised than they do. */
   quotaFor(pod: Pod): number {
+    if (this.#stock.quotas.length === 0) return Infinity;
     const quotas = this.#stock.quotas.filter(({ namespace }) => namespace === pod.namespace);
     return quotas.length > 0 ? admittedBy(quotas, pod, [...this.#promised.values()]) : Infinity;
   }
@@ -92,10 +101,9 @@ export class Room {
 
   /** The part in use of CPU, memory and each extended resource that the pod asks for, after further pods. */
   loadAfter(pod: Pod, further: number): number[] {
-    const asked = new Map([["cpu", 0], ["memory", 0], ...pod.requests]);
-    return [...asked].flatMap(([resource, amount]) =>
-      resource === "pods" ? [] : (this.#nodes().load(resource, further * amount) ?? []),
-    );
+    return scoredOf(pod)
+      .map(({ resource, amount }) => this.#nodes().load(resource, further * amount))
+      .filter((part) => part !== undefined);
   }
 
   #promise(pod: Pod, change: number): void {

@@ -1,4 +1,4 @@
-import { byRoom, freeRoomOf } from "./by-room.ts";
+import { byRoom, freeRoomAmong } from "./by-room.ts";
 import { type Divider, minimumsOf, type Seat, startsOf } from "./divider.ts";
 import { sum } from "./webster.ts";
 
@@ -8,32 +8,38 @@ import { sum } from "./webster.ts";
  */
 export const compact: Divider = (total, seats) => {
   const change = total - sum(startsOf(seats));
-  const isUsed = ({ current, start }: Seat) => Number(current + start > 0);
-  const growth = (seat: Seat) => seat.max - seat.start;
-  const holding = (seat: Seat) => seat.start - seat.min;
-  const roominess = (seat: Seat) => Math.min(freeRoomOf(seat), growth(seat));
+  const chosen = change < 0 ? holdingMost(seats, total - sum(minimumsOf(seats))) : roomiest(seats, change);
+  const restOf = (seat: Seat) => (change < 0 ? seat.min : seat.start);
 
-  if (change < 0) {
-    const chosen = enough(
-      seats.toSorted((a, b) => b.start - a.start),
-      holding,
-      total - sum(minimumsOf(seats)),
-    );
-    return byRoom(
-      total,
-      seats.map((seat) => (chosen.has(seat) ? seat : { ...seat, start: seat.min, max: seat.min })),
-    );
-  }
-  const chosen = enough(
-    seats.toSorted((a, b) => isUsed(b) - isUsed(a) || roominess(b) - roominess(a)),
-    growth,
-    change,
-  );
-  return byRoom(
-    total,
-    seats.map((seat) => (chosen.has(seat) ? seat : { ...seat, max: seat.start })),
-  );
+  const taking = seats.filter((seat) => chosen.has(seat));
+  const elsewhere = sum(seats.map((seat) => (chosen.has(seat) ? 0 : restOf(seat))));
+  const counts = byRoom(total - elsewhere, taking);
+  return seats.map((seat) => (chosen.has(seat) ? (counts[taking.indexOf(seat)] ?? 0) : restOf(seat)));
 };
+
+const holdingMost = (seats: readonly Seat[], needed: number) =>
+  enough(
+    seats.toSorted((a, b) => b.start - a.start),
+    ({ start, min }) => start - min,
+    needed,
+  );
+
+function roomiest(seats: readonly Seat[], needed: number): Set<Seat> {
+  const freeRoomOf = freeRoomAmong(seats);
+  const growthOf = ({ max, start }: Seat) => max - start;
+  const ranked = seats
+    .map((seat) => ({
+      seat,
+      isUsed: Number(seat.current + seat.start > 0),
+      room: Math.min(freeRoomOf(seat), growthOf(seat)),
+    }))
+    .sort((a, b) => b.isUsed - a.isUsed || b.room - a.room);
+  return enough(
+    ranked.map(({ seat }) => seat),
+    growthOf,
+    needed,
+  );
+}
 
 function enough(ranked: readonly Seat[], sizeOf: (seat: Seat) => number, needed: number): Set<Seat> {
   const chosen = new Set<Seat>();

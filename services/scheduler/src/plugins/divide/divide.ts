@@ -22,7 +22,8 @@ export function divide(
   candidates: readonly Candidate[],
   avoidDisruption: boolean,
 ): number[] {
-  const seats = candidates.map(({ weight, capacity, current, ...bounds }): Seat => {
+  const seats = candidates.map((bounds): Seat => {
+    const { weight, capacity, current } = bounds;
     const max = Math.min(bounds.max, capacity);
     const min = Math.min(bounds.min, max);
     const start = avoidDisruption ? Math.min(max, Math.max(min, current)) : min;

@@ -11,11 +11,12 @@ export interface Claim {
  */
 export function webster(count: number, claims: readonly Claim[]): number[] {
   const seats = claims.map(({ weight, limit }) => ({ weight, limit: weight > 0 ? limit : 0, received: 0 }));
-  grantTheCertain(count, seats);
+  if (count > seats.length) grantTheCertain(count, seats);
 
+  const open = seats.filter(({ received, limit }) => received < limit);
   for (let left = count - sum(seats.map(({ received }) => received)); left > 0; left--) {
     let next: Seat | undefined;
-    for (const seat of seats) {
+    for (const seat of open) {
       if (seat.received < seat.limit && (!next || outranks(seat, next))) next = seat;
     }
     if (!next) break;
@@ -24,7 +25,11 @@ export function webster(count: number, claims: readonly Claim[]): number[] {
   return seats.map(({ received }) => received);
 }
 
-export const sum = (numbers: readonly number[]): number => numbers.reduce((total, n) => total + n, 0);
+export function sum(numbers: readonly number[]): number {
+  let total = 0;
+  for (let index = 0; index < numbers.length; index++) total += numbers[index] ?? 0;
+  return total;
+}
 
 interface Seat extends Claim {
   received: number;

@@ -8,7 +8,7 @@ import type { LiveMember } from "./member.ts";
  * Keeps each member's reservations equal to the replicas that were decided for it and have no node
  * yet. They follow from the Placements and the pods, so a restart rebuilds them and none can leak.
  */
-export class Ledger {
+export class Reservations {
   readonly #view: HubView;
   readonly #members: Fleet<LiveMember>;
   /** Decisions on their way to the hub, which the view does not show yet. */
@@ -50,8 +50,7 @@ export class Ledger {
     const reserved: string[] = [];
     for (const { name, replicas } of spec?.clusters ?? []) {
       const member = this.#members.get(name);
-      const count =
-        member && workload ? this.#waitingIn(member, name, workload, replicas ?? workload.size) : 0;
+      const count = member && workload ? this.#waitingIn(member, workload, replicas ?? workload.size) : 0;
       if (count <= 0) continue;
       member?.reservations.reserve(key, workload?.pod, count);
       reserved.push(name);
@@ -63,28 +62,13 @@ export class Ledger {
     else this.#reservedIn.delete(key);
   }
 
-  #waitingIn(
-    member: LiveMember,
-    name: string,
-    { key, source, mobility }: Workload,
-    replicas: number,
-  ): number {
+  #waitingIn(member: LiveMember, { key, source, mobility }: Workload, replicas: number): number {
     const state = member.outcomeOf(key)?.state;
     const copy = member.copyOf(key);
     if (!copy && (state === "Refused" || state === "Conflict")) return 0;
     if (copy && mobility === "once" && isPastStarting(source, copy)) return 0;
 
     const tally = member.tallyOf(key);
-    return replicas - runningIn(this.#view, member, name, key) - (tally?.unschedulable ?? 0);
+    return replicas - member.runningOf(key, this.#view.placementOf(key)) - (tally?.unschedulable ?? 0);
   }
-}
-
-/** Without a count, the replicas that a member has reported on are taken to run. */
-export function runningIn(view: HubView, member: LiveMember, name: string, key: string): number {
-  if (member.isCounted) return member.tallyOf(key)?.bound ?? 0;
-  const placement = view.placementOf(key);
-  const isReported = placement?.status?.clusters?.some(
-    (copy) => copy.name === name && copy.state !== "Pending",
-  );
-  return (isReported && placement?.spec.clusters.find((share) => share.name === name)?.replicas) || 0;
 }

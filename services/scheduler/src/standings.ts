@@ -1,7 +1,8 @@
 import { type PlacementSpec, targetOf } from "@skerry/api";
 import type { Decided } from "./decide.ts";
 import { Appraisal } from "./place/appraise.ts";
-import { immobilityOf } from "./place/judge.ts";
+import { immobilityOf } from "./place/mobility.ts";
+import { isWeighted, partOf } from "./place/rules.ts";
 import type { Member, Request } from "./plugins/plugin.ts";
 import { indexByName } from "./shares.ts";
 
@@ -20,10 +21,10 @@ export interface Standing {
 export function standingsOf({ trace }: Decided, spec: PlacementSpec | undefined): Standing[] {
   if (!trace) return [];
   const { request, members } = trace;
-  const { rules, workload } = request;
+  const { rules } = request;
   const appraisal = new Appraisal(request);
   const shares = indexByName(spec && targetOf(spec));
-  const part = rules.mode === "Divide" ? Math.ceil(workload.size / (rules.maxClusters ?? 1)) : workload.size;
+  const part = partOf(request);
 
   return members.map((member) => {
     const share = shares.get(member.name);
@@ -53,9 +54,8 @@ function whyChosen({ verdict, entry }: Member, { rules, workload }: Request): st
   const limited = rules.maxClusters ? `one of at most ${rules.maxClusters}, ` : "";
   if (rules.mode === "Duplicate" || !workload.divisible) return `${limited}gets a whole copy`;
 
-  const isWeighted = rules.clusters?.some(({ weight }) => weight !== undefined);
   const how = {
-    Spread: isWeighted ? `shares by weight ${entry?.weight ?? 1}` : "shares by free room",
+    Spread: isWeighted(rules) ? `shares by weight ${entry?.weight ?? 1}` : "shares by free room",
     Binpack: entry ? `is filled in place ${entry.place + 1}` : "is filled in the order of names",
     Compact: "is among the fewest that fit",
   }[rules.strategy];
