@@ -1,10 +1,13 @@
-/** What must hold through any history of edits, outages and scaling. */
+/** What must hold through any history of edits, outages and scaling. The two variables allow a longer search. */
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { replicasIn } from "./shares.ts";
 import { aSource, podsOf, Story } from "./testing.ts";
 
-const settings = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300) };
+const settings = {
+  seed: Number(process.env.SKERRY_TEST_SEED ?? 1),
+  numRuns: Number(process.env.SKERRY_TEST_RUNS ?? 300),
+};
 const NAMES = ["a", "b", "c", "d"];
 const name = fc.constantFrom(...NAMES);
 const some = (fields) => fc.record(fields, { requiredKeys: [] });

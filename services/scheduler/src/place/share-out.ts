@@ -5,7 +5,6 @@ import { isLeaving, type Member } from "../plugins/plugin.ts";
 import { replicasIn, unlessEmpty } from "../shares.ts";
 import { candidateOf, startingCounts, type Terms } from "./bounds.ts";
 import { coverDomains } from "./cover-domains.ts";
-import { isOnProbation } from "./failback.ts";
 import { rootOf } from "./mobility.ts";
 import { overflow } from "./overflow.ts";
 import { isWeighted } from "./rules.ts";
@@ -36,7 +35,7 @@ export function shareOut(chosen: readonly Member[], asked: Terms): Share[] {
   };
   return (
     sharesOf((member, replicas) => replicas > 0 || (member.share && !isLeaving(member))) ??
-    sharesOf((member) => !isLeaving(member) && !isOnProbation(member)) ??
+    sharesOf(({ verdict }) => !verdict) ??
     sharesOf(() => true) ??
     []
   );
