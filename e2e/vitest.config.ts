@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** By path, so that the shared lab starts once for `fleet/` and changes mode once for `split/`. */
+/** By path, so that `basics/` has the machine to itself before the shared lab starts for `fleet/`. */
 class ByPath extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
     return files.toSorted((a, b) => a.moduleId.localeCompare(b.moduleId));

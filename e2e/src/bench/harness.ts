@@ -20,9 +20,9 @@ export function readCounts<Name extends string>(defaults: Record<Name, number>):
   };
 }
 
-/** Runs a benchmark in a lab of its own, whose members have no controllers, and leaves nothing behind. */
-export async function inBareLab(
-  clusters: number,
+/** Runs a benchmark in a lab of its own, and leaves nothing behind. Bare members have no controllers. */
+export async function inLab(
+  { clusters, bare }: { clusters: number; bare: boolean },
   run: (lab: LabDescription, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const interrupt = new AbortController();
@@ -32,7 +32,7 @@ export async function inBareLab(
 
   const dir = mkdtempSync(join(tmpdir(), "skerry-bench-"));
   try {
-    const wishes = { dir, skerry: [process.execPath, ENTRY], clusters, bare: true, report: console.error };
+    const wishes = { dir, skerry: [process.execPath, ENTRY], clusters, bare, report: console.error };
     await run(await startLab(wishes, interrupt.signal), interrupt.signal);
   } finally {
     await stopLab(dir, AbortSignal.timeout(60_000));

@@ -6,12 +6,12 @@ import { type LabDescription, labProcesses, stopPart } from "@skerry/lab";
 import { together } from "@skerry/runtime";
 import { namespace, policy } from "../support/manifests.ts";
 import { Arrivals } from "./arrivals.ts";
-import { inBareLab, readCounts } from "./harness.ts";
+import { inLab, readCounts } from "./harness.ts";
 import { type Bench, type Figures, measure } from "./measure.ts";
 import { peakMibOf } from "./usage.ts";
 
 const options = readCounts({ deployments: 500, members: 3, updates: 50 });
-await inBareLab(options.members, run);
+await inLab({ clusters: options.members, bare: true }, run);
 
 async function run(lab: LabDescription, signal: AbortSignal): Promise<void> {
   const connect = (context: string) => new Kube(loadKubeconfig({ kubeconfig: lab.kubeconfig, context }));

@@ -4,14 +4,14 @@ import { Bus, type Mirror, parseServer, room, type RoomRecord } from "@skerry/bu
 import { amountIn, Kube, loadKubeconfig, pause, stringifyJson } from "@skerry/kube";
 import { type LabDescription, stopPart } from "@skerry/lab";
 import { together } from "@skerry/runtime";
-import { inBareLab, readCounts } from "./harness.ts";
+import { inLab, readCounts } from "./harness.ts";
 import { addNode, addPod, inParallel, PODS_ON_A_NODE } from "./population.ts";
 import { type Memory, withWatcher } from "./watcher-process.ts";
 
 const { pods } = readCounts({ pods: 50_000 });
 const nodes = Math.ceil(pods / PODS_ON_A_NODE);
 
-await inBareLab(1, async (lab, signal) => {
+await inLab({ clusters: 1, bare: true }, async (lab, signal) => {
   const [name = ""] = lab.members;
   await stopPart("services", lab, signal);
   const member = new Kube(loadKubeconfig({ kubeconfig: lab.kubeconfig, context: name }));

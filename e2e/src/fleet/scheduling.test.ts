@@ -170,7 +170,7 @@ test("a plug-in that is not on the allow-list is not called, and the decision wa
     .poll(() => fleet.condition(web, "Scheduled"))
     .toMatchObject({ reason: "PluginFailed", message: expect.stringContaining("--allow-urls") });
 
-  await hub.put({ ...profile, spec: { webhooks: [] } });
+  await hub.put({ ...profile, spec: { plugins: [{ name: "MostAllocated" }] } });
   await fleet.until(web, "member-1=1:Ready member-2=1:Ready member-3=1:Ready");
   await hub.delete(profile);
 });

@@ -15,3 +15,6 @@ export function printDocument(document: unknown, format: Format): void {
 export const printLines = (lines: readonly string[]): void => console.log(lines.map(printable).join("\n"));
 
 export const countOf = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** On standard error, so that it spoils no document. */
+export const warn = (message: string): void => console.error(printable(`warning: ${message}`));

@@ -1,7 +1,6 @@
 import type { Placement } from "@skerry/api";
 import { hasCode, type Kube, refOf } from "@skerry/kube";
-
-const BATCH = 16;
+import { inBatches } from "./batches.ts";
 
 /** Leaves a request for the scheduler on each Placement. One that has gone meanwhile needs none. */
 export async function leaveRequests(
@@ -10,14 +9,11 @@ export async function leaveRequests(
   annotationsOf: (placement: Placement) => Record<string, string | undefined>,
   signal: AbortSignal,
 ): Promise<void> {
-  for (let start = 0; start < placements.length; start += BATCH) {
-    const batch = placements.slice(start, start + BATCH).map((placement) =>
-      hub
-        .patch(refOf(placement), { metadata: { annotations: annotationsOf(placement) } }, signal)
-        .catch((error: unknown) => {
-          if (!hasCode(error, 404)) throw error;
-        }),
-    );
-    await Promise.all(batch);
-  }
+  await inBatches(placements, (placement) =>
+    hub
+      .patch(refOf(placement), { metadata: { annotations: annotationsOf(placement) } }, signal)
+      .catch((error: unknown) => {
+        if (!hasCode(error, 404)) throw error;
+      }),
+  );
 }

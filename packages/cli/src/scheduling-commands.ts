@@ -21,7 +21,11 @@ export function addSchedulingCommands(program: Command, signal: AbortSignal): vo
     .command("plan")
     .description("show what files would create, move and delete, or with none, what approve would")
     .option("-f, --filename <paths...>", "files or folders of YAML or JSON, or - for standard input")
-    .option("--offline", "contact nothing: the Clusters and Placements are among the files")
+    .addOption(
+      new Option("--offline", "contact nothing: the Clusters and Placements are among the files").conflicts(
+        "allowUrls",
+      ),
+    )
     .option("--allow-urls <urls>", "the URL prefixes of the HTTP plug-ins that may be called")
     .addOption(namespace("for objects that name none (default: the context's)"))
     .addOption(output())

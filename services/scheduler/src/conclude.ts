@@ -4,6 +4,8 @@ import { type Decided, type Decision, freeze, type Situation, startingPoint } fr
 import { type Replies, topicOf } from "./place/consultation.ts";
 import type { Webhooks } from "./webhooks/client.ts";
 
+export type HttpPlugins = Pick<Webhooks, "filter" | "score" | "select">;
+
 export const PLUGIN_FAILED = "PluginFailed";
 
 /**
@@ -12,7 +14,7 @@ export const PLUGIN_FAILED = "PluginFailed";
  */
 export async function conclude(
   attempt: (replies: Replies) => { situation: Situation; decision: Decision },
-  webhooks: Pick<Webhooks, "filter" | "score" | "select">,
+  webhooks: HttpPlugins,
   signal: AbortSignal,
 ): Promise<Decided | { readonly kind: "counting" }> {
   const replies = new Map<string, ReadonlyMap<string, number>>();
@@ -30,7 +32,7 @@ export async function conclude(
 }
 
 async function ask(
-  webhooks: Pick<Webhooks, "filter" | "score" | "select">,
+  webhooks: HttpPlugins,
   { question: { hook, stage, scored }, request }: Extract<Decision, { kind: "ask" }>,
   signal: AbortSignal,
 ): Promise<Map<string, number>> {
@@ -54,7 +56,9 @@ async function ask(
       const scores = await webhooks.score(hook, unit, clusters, signal);
       // As KubeAdmiral does, so that a plug-in may use any scale.
       const highest = Math.max(0, ...scores.values());
-      return eachBy((name) => (highest > 0 ? Math.floor((100 * (scores.get(name) ?? 0)) / highest) : 0));
+      return eachBy((name) =>
+        highest > 0 ? Math.floor((100 * Math.max(0, scores.get(name) ?? 0)) / highest) : 0,
+      );
     }
     case "select": {
       const selected = await webhooks.select(hook, unit, scored, signal);

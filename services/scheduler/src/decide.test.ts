@@ -127,6 +127,20 @@ describe("room", () => {
     ).toEqual({ a: 4, b: 2 });
   });
 
+  test("that is too little for a minimum is named", () => {
+    const clusters = [{ name: "a" }, { name: "b", minReplicas: 5 }];
+    expect(
+      new Story(web(6), { ...DIVIDE, clusters }, { a: { nodes: [9] }, b: { nodes: [2] } }).spec.warnings,
+    ).toEqual(["the minReplicas of b is not met"]);
+  });
+
+  test("that is lacking everywhere still meets the minimums first", () => {
+    const clusters = [{ name: "a" }, { name: "b", minReplicas: 4 }];
+    expect(new Story(web(6), { ...DIVIDE, clusters }, { a: { nodes: [] }, b: { nodes: [] } }).shares).toEqual(
+      { a: 1, b: 5 },
+    );
+  });
+
   test("that is not known is taken to be like the others'", () => {
     expect(new Story(web(9), DIVIDE, { a: { nodes: [90] }, b: { nodes: [90] }, c: {} }).shares).toEqual({
       a: 3,
@@ -297,6 +311,7 @@ describe("a Job", () => {
         .stop("a")
         .wait(600).spec.clusters,
     ).toEqual(shares);
+    expect(story.spec.warnings).toEqual([expect.stringContaining("it would run again")]);
     expect(story.change({ parallelism: 1 }).spec.clusters).toEqual([
       { ...shares[0], replicas: 1 },
       shares[1],

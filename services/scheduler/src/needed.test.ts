@@ -10,6 +10,7 @@ test.each([
   ["is about to be moved out by another", there, aPolicy(only("b")), true],
   ["is moving out", { ...there, move: { target: [{ name: "b" }] } }, aPolicy({}), true],
   ["is held", { ...there, held: "Cluster a" }, aPolicy({}), true],
+  ["has lost its policy", there, aPolicy({ resourceSelectors: [] }), true],
   ["stays by another policy", there, aPolicy({}), false],
   ["has left", { clusters: [{ name: "b" }] }, ours, false],
 ])("whether configuration waits for a workload that %s", (_, spec, policy, needed) => {

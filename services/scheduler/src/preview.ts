@@ -7,14 +7,13 @@ import {
   type SchedulerProfile,
 } from "@skerry/api";
 import type { KubeObject } from "@skerry/kube";
-import { conclude } from "./conclude.ts";
+import { conclude, type HttpPlugins } from "./conclude.ts";
 import { type Decided, decide } from "./decide.ts";
 import { isInDoubt } from "./doubt.ts";
 import { isNeededBy, type Placed } from "./needed.ts";
 import { Room } from "./room/room.ts";
 import { stockOfStatus } from "./room/stock.ts";
 import { indexByName } from "./shares.ts";
-import type { Webhooks } from "./webhooks/client.ts";
 import { type Workload, workloadOf } from "./workload.ts";
 import type { World } from "./world.ts";
 
@@ -22,15 +21,15 @@ export interface Setting {
   readonly policies: readonly Policy[];
   readonly profiles: readonly SchedulerProfile[];
   readonly fleet: readonly Cluster[];
-  readonly webhooks: Pick<Webhooks, "filter" | "score" | "select">;
+  readonly webhooks: HttpPlugins;
   readonly now: number;
 }
 
 export interface Subject {
   readonly source: KubeObject;
   readonly previous: PlacementSpec | undefined;
-  /** An edit that awaits approval goes on waiting. */
-  readonly staysHeld?: boolean;
+  /** A held edit goes on waiting, and a toleration has yet to run out. */
+  readonly asOfNow?: boolean;
 }
 
 /**
@@ -69,7 +68,7 @@ export async function preview<Item extends Subject>(
     const world: World = {
       now: setting.now,
       confidentSince: isInDoubt(fleet) ? undefined : 0,
-      taintedSince: () => setting.now,
+      taintedSince: () => (subject.asOfNow ? setting.now : 0),
       roomIn: (member) => rooms.get(member),
       isCounting: () => false,
       runningIn: (member) => ({ count: running(member) }),
@@ -91,7 +90,7 @@ export async function preview<Item extends Subject>(
       fleet,
       world,
       rebalance: false,
-      approved: subject.staysHeld ? undefined : previous?.held,
+      approved: subject.asOfNow ? undefined : previous?.held,
       withdrawalId: "",
     };
     const decision = await conclude(

@@ -3,7 +3,7 @@ import type { Decided } from "./decide.ts";
 import { Appraisal } from "./place/appraise.ts";
 import { immobilityOf } from "./place/mobility.ts";
 import { isWeighted, partOf } from "./place/rules.ts";
-import type { Member, Request } from "./plugins/plugin.ts";
+import { type Member, reasonToStay, type Request } from "./plugins/plugin.ts";
 import { indexByName } from "./shares.ts";
 
 export interface Standing {
@@ -46,8 +46,9 @@ export function reasonNotToRebalance({ trace }: Decided): string | undefined {
   return trace && immobilityOf(trace.request.workload, trace.request.rules);
 }
 
-function whyChosen({ verdict, entry }: Member, { rules, workload }: Request): string {
-  const kept = verdict?.kept ?? (verdict?.effect === "Evict" ? "it has nowhere else to go" : undefined);
+function whyChosen(member: Member, { rules, workload }: Request): string {
+  const { verdict, entry } = member;
+  const kept = reasonToStay(member);
   if (verdict) return `${verdict.message}${kept ? `, but the object stays: ${kept}` : ""}`;
   if (workload.runsPods && workload.mobility === "plain")
     return "gets a whole copy, which stays through a drain";

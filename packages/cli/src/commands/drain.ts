@@ -29,7 +29,7 @@ export function drain(member: string, options: DrainOptions, signal: AbortSignal
     );
     const subjects = (await withSources(hub, there, undefined, signal)).map((subject) => ({
       ...subject,
-      staysHeld: true,
+      asOfNow: true,
     }));
     const outcomes = await previewAlone(subjects, await readRules(hub, undefined, signal), signal);
 

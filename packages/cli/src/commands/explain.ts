@@ -26,7 +26,7 @@ export function explain(what: string, options: ExplainOptions, signal: AbortSign
     const placement = placed.get(keyOf(refOf(source)));
 
     for (const { decision } of await previewAlone(
-      [{ source, previous: placement?.spec, staysHeld: true }],
+      [{ source, previous: placement?.spec, asOfNow: true }],
       rules,
       signal,
     )) {

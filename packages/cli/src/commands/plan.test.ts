@@ -124,6 +124,11 @@ test.each([
     [web(1), web(2)],
     /all.yaml:3: Deployment default\/web is also in .*all.yaml:1/,
   ],
+  [
+    "two Placements for one object",
+    [cluster("a"), running([]), { ...running([]), metadata: { name: "other" } }],
+    /both for Deployment default\/web/,
+  ],
   ["a misspelt kind", [own("PropagationPolcy", "all", {})], /Skerry has no kind PropagationPolcy/],
 ])("refuses %s", async (_, documents, message) => {
   await expect(offline(documents)).rejects.toThrow(message);

@@ -14,15 +14,23 @@ const kinds = new Map(
   ]),
 );
 
+/** Refuses a kind that Skerry's group does not have. */
+export function ownKindOf(document: Document) {
+  const { kind } = document.manifest;
+  const known = kinds.get(kind);
+  if (known) return known;
+  throw fieldError(
+    document,
+    ["kind"],
+    `Skerry has no kind ${kind}`,
+    `Use one of ${[...kinds.keys()].join(", ")}.`,
+  );
+}
+
 /** Parses an object of one of Skerry's kinds as the hub would store it, and refuses what the hub would. */
 export function parseOwn<T>(document: Document, schema: z.ZodType<T>): T {
-  const { apiVersion, kind, metadata } = document.manifest;
-  const known = kinds.get(kind);
-  if (!known) {
-    const nextStep = `Use one of ${[...kinds.keys()].join(", ")}.`;
-    throw fieldError(document, ["kind"], `Skerry has no kind ${kind}`, nextStep);
-  }
-  const { definition, crd } = known;
+  const { apiVersion, metadata } = document.manifest;
+  const { definition, crd } = ownKindOf(document);
   const nextStep = `Correct it. \`kubectl explain ${definition.plural} --recursive\` lists the fields.`;
   if (apiVersion !== definition.apiVersion) {
     throw fieldError(

@@ -108,7 +108,12 @@ class Composer {
 
   #alias(anchor: string, line: number, depth: number): Tree {
     const target = this.#anchors.get(anchor);
-    if (!target) throw this.#error(line, `no anchor &${anchor} is complete before *${anchor}`);
+    // The name is not repeated, since it may be a password that lacks its quotes.
+    if (!target)
+      throw this.#error(
+        line,
+        "no anchor is complete before this alias; text that begins with * needs quotes",
+      );
     if (!this.#payFor(target, depth)) {
       throw new UserError(
         `${this.#piece.file}:${line}: *${anchor} makes the input too large or too deep`,

@@ -93,7 +93,7 @@ test.each([
   ["a Markdown fence", `\`\`\`yaml\n${yaml("a")}\`\`\``, ":1: a Markdown fence"],
   ["a no-break space", yaml("a").replace("kind: ", "kind:\u00a0"), ":2: a no-break space"],
   ["infinity", `${yaml("a")}b: .inf`, ":5: .inf is not a number"],
-  ["an alias inside its anchor", `${yaml("a")}b: &b [*b]`, ":5: no anchor &b"],
+  ["an alias inside its anchor", `${yaml("a")}b: &b [*b]`, ":5: no anchor"],
   ["aliases that double", `${yaml("a")}b: [&a0 x, ${bomb}]`, /:5: \*a\d+ makes the input too large/],
   [
     "aliases that nest",

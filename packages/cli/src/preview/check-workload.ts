@@ -22,6 +22,8 @@ const PodSpec = z.object({
   initContainers: Containers,
   resources: Resources,
   overhead: Quantities,
+  tolerations: z.array(z.object({})).optional(),
+  affinity: z.object({ nodeAffinity: z.object({}).optional() }).optional(),
   nodeSelector: z.record(z.string(), z.string("must be a string: put it in quotes")).optional(),
 });
 

@@ -60,7 +60,7 @@ export function textOf({
     return sent !== undefined && sent !== replicas ? `${sent} -> ${target}` : target;
   };
   const sections = [
-    [`${describe(resource)}${reason ? ` (last placed because: ${reason})` : ""}`].map(printable).join(),
+    printable(`${describe(resource)}${reason ? ` (last placed because: ${reason})` : ""}`),
     policies.length > 0 &&
       formatTable([
         ["POLICY", "RESULT", "WHY"],

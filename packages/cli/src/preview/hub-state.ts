@@ -26,6 +26,7 @@ import {
 } from "@skerry/kube";
 import type { Setting } from "@skerry/scheduler";
 import type * as z from "zod";
+import { warn } from "../output.ts";
 
 /** Undefined: every namespace, and what is in none. */
 export type Scope = readonly string[] | undefined;
@@ -77,8 +78,7 @@ export async function readSources(
   signal: AbortSignal,
 ): Promise<Map<string, KubeObject>> {
   const { resources, failed } = await hub.discovery.survey(signal);
-  for (const { group } of failed)
-    console.error(`warning: the API ${group} does not answer, so its objects are left out`);
+  for (const { group } of failed) warn(`the API ${group} does not answer, so its objects are left out`);
   const kinds = resources.filter(
     (resource) =>
       kindTravels(resource) &&
@@ -92,7 +92,7 @@ async function readKinds(hub: Kube, kinds: readonly Kind[], scope: Scope, signal
   const lists = kinds.map((kind) =>
     listIn(hub, kind, scope, signal).catch((error: unknown) => {
       if (!hasCode(error, 403) && !(error instanceof KindNotServed)) throw error;
-      console.error(`warning: ${groupKindOf(kind)} cannot be listed, so its objects are left out`);
+      warn(`${groupKindOf(kind)} cannot be listed, so its objects are left out`);
       return [];
     }),
   );

@@ -1,16 +1,8 @@
 /** The hub as it would be if the files were applied. */
-import { type Cluster, isSecret, type Policy } from "@skerry/api";
-import {
-  isRecord,
-  keyOf,
-  type KubeObject,
-  parseQuantity,
-  refOf,
-  sameJson,
-  valueAt,
-  without,
-} from "@skerry/kube";
+import { Cluster, isSecret, type Policy } from "@skerry/api";
+import { isRecord, keyOf, KubeObject, refOf, sameJson, without } from "@skerry/kube";
 import type { Rules } from "./hub-state.ts";
+import { merged } from "./merge.ts";
 
 export function overlayRules(live: Rules, proposed: Rules): Rules {
   return {
@@ -20,19 +12,15 @@ export function overlayRules(live: Rules, proposed: Rules): Rules {
   };
 }
 
-/** The very object of the hub if the file would change nothing in it. A file without replicas leaves them as they are. */
+/** The very object of the hub if the file would change nothing in it. */
 export function overlaySource(live: KubeObject | undefined, proposed: KubeObject): KubeObject {
   if (!live) return proposed;
-  const { labels, annotations } = proposed.metadata;
+  const { name, namespace, labels, annotations } = proposed.metadata;
   const content = without(isSecret(proposed) ? withEncodedData(proposed) : proposed, "metadata", "status");
-  if (isWithin({ ...content, metadata: { labels, annotations } }, live)) return live;
-
-  const replicas = valueAt(live, "spec", "replicas");
-  const spec =
-    isRecord(proposed["spec"]) && replicas !== undefined
-      ? { replicas, ...proposed["spec"] }
-      : proposed["spec"];
-  return { ...proposed, spec };
+  const result = KubeObject.parse(
+    merged(live, { ...content, metadata: { name, namespace, labels, annotations } }),
+  );
+  return sameJson(result, live) ? live : result;
 }
 
 function overlay<Item extends KubeObject>(
@@ -53,11 +41,8 @@ function editedPolicy(live: Policy, { spec }: Policy): Policy {
   return { ...live, spec, metadata: { ...live.metadata, generation: (live.metadata.generation ?? 1) + 1 } };
 }
 
-const editedCluster = (live: Cluster, { metadata, spec }: Cluster): Cluster => ({
-  ...live,
-  metadata: { ...live.metadata, labels: { ...live.metadata.labels, ...metadata.labels } },
-  spec: { ...live.spec, ...spec },
-});
+const editedCluster = (live: Cluster, proposed: Cluster): Cluster =>
+  Cluster.parse(overlaySource(live, proposed));
 
 function withEncodedData(secret: KubeObject): Record<string, unknown> {
   const { data, stringData } = secret;
@@ -69,16 +54,4 @@ function withEncodedData(secret: KubeObject): Record<string, unknown> {
     ...without(secret, "stringData"),
     data: { ...(isRecord(data) && data), ...Object.fromEntries(encoded) },
   };
-}
-
-/** The hub adds defaults, drops what is empty, and writes quantities in its own way. */
-function isWithin(part: unknown, whole: unknown): boolean {
-  if (Array.isArray(part)) {
-    const items: unknown[] = Array.isArray(whole) ? whole : [];
-    return part.length === items.length && part.every((item, index) => isWithin(item, items[index]));
-  }
-  if (isRecord(part))
-    return Object.entries(part).every(([key, value]) => isWithin(value, valueAt(whole, key)));
-  if (whole === undefined) return !part;
-  return part === undefined || part === whole || (parseQuantity(part) ?? Number.NaN) === parseQuantity(whole);
 }

@@ -3,7 +3,6 @@ import {
   clusterPlacements,
   clusterPropagationPolicies,
   clusters,
-  definitions,
   GROUP,
   Placement,
   placements,
@@ -23,7 +22,7 @@ import {
   UserError,
 } from "@skerry/kube";
 import type * as z from "zod";
-import { parseOwn } from "../manifests/check.ts";
+import { ownKindOf, parseOwn } from "../manifests/check.ts";
 import type { Document } from "../manifests/read.ts";
 import { checkWorkload } from "./check-workload.ts";
 import type { Rules } from "./hub-state.ts";
@@ -60,12 +59,7 @@ export function proposalOf(
       .filter((document) => isOurs(document) && kinds.some(({ kind }) => kind === document.manifest.kind))
       .map((document) => parseOwn(document, schema));
 
-  // This names the kinds that there are.
-  const stranger = documents.find(
-    (document) => isOurs(document) && !definitions.some(({ kind }) => kind === document.manifest.kind),
-  );
-  if (stranger) parseOwn(stranger, Policy);
-
+  documents.filter(isOurs).forEach(ownKindOf);
   const foreign = documents.filter((document) => !isOurs(document));
   foreign.forEach(checkWorkload);
   return {

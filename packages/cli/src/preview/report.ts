@@ -1,5 +1,5 @@
 /** What `plan` prints. */
-import { type PlacementSpec, replicasOf, type Share } from "@skerry/api";
+import { type PlacementSpec, replicasOf, type Share, usesClaims } from "@skerry/api";
 import { describe, type KubeObject, type Ref, refOf } from "@skerry/kube";
 import { MAX_WITHDRAWALS } from "@skerry/runtime";
 import type { Decided } from "@skerry/scheduler";
@@ -44,7 +44,7 @@ export function documentOf(outcomes: readonly Outcome[]) {
   return {
     placements: each((outcome) => {
       const { spec } = outcome.decision;
-      return spec ? [{ clusters: spec.clusters, unplaced: unplacedOf(outcome.source, spec) }] : [];
+      return spec ? [{ clusters: spec.clusters, unplaced: unplacedOf(outcome, spec) }] : [];
     }),
     changes: each(changesOf),
     warnings: each((outcome) => notesOf(outcome).map((message) => ({ message }))),
@@ -91,18 +91,27 @@ function detailOf({ action, from, to }: Change): string {
   return replicas === undefined ? "" : `   ${countOf(replicas, "replica")}`;
 }
 
-function unplacedOf(source: KubeObject, { frozen, clusters, unplaced = 0 }: PlacementSpec): number {
+function unplacedOf(
+  { source, decision }: Outcome,
+  { frozen, clusters, unplaced = 0 }: PlacementSpec,
+): number {
   if (!frozen) return unplaced;
+  const workload = decision.trace?.request.workload;
+  const wanted = workload?.pod ? workload.size : (replicasOf(source) ?? 0);
   return Math.max(
     0,
-    clusters.reduce((left, { replicas = 0 }) => left - replicas, replicasOf(source) ?? 0),
+    clusters.reduce((left, { replicas = wanted }) => left - replicas, wanted),
   );
 }
 
-function notesOf({ decision: { spec } }: Outcome): string[] {
+function notesOf(outcome: Outcome): string[] {
+  const { spec } = outcome.decision;
   if (!spec) return ["no policy selects it, so it stays on the hub"];
   const { frozen, unplaced, beyondRoom = [], warnings = [], policy } = spec;
   if (frozen) return [`frozen (${frozen.reason}): ${frozen.message}`];
+  const changes = changesOf(outcome);
+  const gains = changes.some(({ from = 0, to = 0 }) => to > from);
+  const left = changes.filter(({ action, from = 0, to = 0 }) => action === "delete" || (gains && to < from));
   const isDeferred = policy && policy.latestGeneration !== policy.generation;
   return [
     ...(unplaced
@@ -112,6 +121,12 @@ function notesOf({ decision: { spec } }: Outcome): string[] {
       : []),
     ...beyondRoom.map(({ name, replicas }) => `${name} has no room for ${countOf(replicas, "replica")}`),
     ...(isDeferred ? ["the policy's edit waits for the object's next change"] : []),
+    ...(usesClaims(outcome.source)
+      ? left.map(({ cluster }) => `the claims in ${cluster} stay behind, with their data`)
+      : []),
+    ...(spec.departed ?? []).map(
+      ({ name }) => `its copy in ${name} is left as it is, since that is no member`,
+    ),
     ...warnings,
   ];
 }

@@ -1,4 +1,5 @@
 import { preview, type Setting, type Subject, Webhooks } from "@skerry/scheduler";
+import { warn } from "../output.ts";
 import type { Rules } from "./hub-state.ts";
 
 /** Calls the profiles' HTTP plug-ins only at the URLs that the user allows. */
@@ -8,6 +9,15 @@ export async function previewWith<Item extends Subject>(
   allowUrls: readonly string[],
   signal: AbortSignal,
 ) {
+  if (allowUrls.length === 0) {
+    const outcomes = await previewAlone(subjects, rules, signal);
+    if (outcomes.some(({ decision }) => decision.trace?.request.profile.webhooks.length)) {
+      warn(
+        "HTTP plug-ins were not asked, so the scheduler may decide otherwise. Against the hub, --allow-urls lets plan ask them.",
+      );
+    }
+    return outcomes;
+  }
   const webhooks = new Webhooks(allowUrls);
   try {
     return await preview(subjects, { ...rules, webhooks, now: Date.now() }, signal);

@@ -1,5 +1,5 @@
 /** What keeps a workload from moving. Three places enforce it: the verdicts, the selection and the shares. */
-import type { PolicyRules } from "@skerry/api";
+import { isJob, type PolicyRules } from "@skerry/api";
 import type { Request } from "../plugins/plugin.ts";
 import type { Workload } from "../workload.ts";
 
@@ -22,6 +22,7 @@ export function motiveOf(
   rules: PolicyRules,
   asked: { edit: boolean; rebalance: boolean },
 ): Request["motive"] {
-  if (asked.edit && (workload.mobility !== "anchored" || rules.mode === "Duplicate")) return "edit";
+  const isFixed = rules.mode === "Divide" && (workload.mobility === "anchored" || isJob(workload.source));
+  if (asked.edit && !isFixed) return "edit";
   return asked.rebalance && !immobilityOf(workload, rules) ? "rebalance" : undefined;
 }

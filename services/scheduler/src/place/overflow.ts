@@ -16,32 +16,32 @@ export function overflow(
   if (sum(fitted) >= total) return fitted;
   const currents = candidates.map(({ current }) => current);
 
-  const keptBy = (keeps: (member: Member) => boolean) => (counts: number[]) => {
-    const bounds = members.map((member, index) =>
-      keeps(member) ? Math.min(currents[index] ?? 0, ceilingOf(member, request)) : 0,
-    );
-    return add(
+  const raisedTowards = (bounds: readonly number[], counts: readonly number[]) =>
+    add(
       counts,
       inProportion(
         total - sum(counts),
         add(bounds, counts, -1).map((gap) => Math.max(0, gap)),
       ),
     );
-  };
-  const sentTo = (takes: (member: Member) => boolean) => (counts: number[]) => {
+
+  const keptBy = (keeps: (member: Member) => boolean) => (counts: number[]) =>
+    raisedTowards(
+      members.map((member, index) =>
+        keeps(member) ? Math.min(currents[index] ?? 0, ceilingOf(member, request)) : 0,
+      ),
+      counts,
+    );
+  const sentTo = (takes: (member: Member) => boolean) => (placed: number[]) => {
+    const minimums = members.map((member) =>
+      takes(member) ? Math.min(member.entry?.minReplicas ?? 0, ceilingOf(member, request)) : 0,
+    );
+    const counts = raisedTowards(minimums, placed);
     const unbounded = members.map((member, index): Candidate => {
       const current = counts[index] ?? 0;
       const { weight = 1, minReplicas = 0 } = member.entry ?? {};
       const max = takes(member) ? Math.max(current, ceilingOf(member, request)) : current;
-      // A member of no weight is still owed its minimum.
-      const owed = weight === 0 && max > current ? Math.min(minReplicas, current + total - sum(counts)) : 0;
-      return {
-        weight,
-        min: Math.max(owed, Math.min(minReplicas, current)),
-        max,
-        capacity: Infinity,
-        current,
-      };
+      return { weight, current, capacity: Infinity, min: Math.min(minReplicas, current), max };
     });
     return divide(dividerOf(request.rules.strategy, true), total, unbounded, true);
   };

@@ -17,7 +17,7 @@ import { isSettled, type Review, review } from "./review.ts";
 import { followsRoom, isDivided, partOf } from "./rules.ts";
 import { select } from "./select.ts";
 import { shareOut } from "./share-out.ts";
-import { warningsOf } from "./warnings.ts";
+import { stayingWarning, warningsOf } from "./warnings.ts";
 
 type Notes = Pick<
   PlacementSpec,
@@ -52,7 +52,12 @@ export function place(asked: Request, replies: Replies): Answer {
   const judged = judge(request);
   const shares = sharesOfPlacedJob(request);
   if (shares) {
-    const notes = { reason, unplaced, beyondRoom };
+    const notes = {
+      reason,
+      unplaced,
+      beyondRoom,
+      warnings: unlessEmpty(stayingWarning(judged.filter(({ share }) => share))),
+    };
     return {
       kind: "placed",
       members: judged,

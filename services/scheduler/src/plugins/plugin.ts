@@ -79,3 +79,7 @@ export const isLeaving = ({ verdict }: Member): boolean =>
 /** It holds the object, and is to lose it for its own state and not by the policy. */
 export const isEvicted = ({ share, verdict }: Member): boolean =>
   share !== undefined && (verdict?.effect === "Evict" || verdict?.effect === "Lose");
+
+/** Why a member that was chosen keeps the object in spite of its verdict. */
+export const reasonToStay = ({ verdict }: Member): string | undefined =>
+  verdict?.kept ?? (verdict?.effect === "Evict" ? "it has nowhere else to go" : undefined);

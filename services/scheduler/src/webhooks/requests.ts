@@ -1,5 +1,5 @@
 /** What a plug-in is told, in the shapes of KubeAdmiral's `schedulerwebhook/v1alpha1`. */
-import { type Cluster, conditionOf, LAST_APPLIED, type PolicyRules } from "@skerry/api";
+import { type Cluster, conditionOf, isSecret, LAST_APPLIED, type PolicyRules } from "@skerry/api";
 import { type Amounts, groupOf, type KubeObject, quantitiesOf, without } from "@skerry/kube";
 
 /** The object that is being scheduled. */
@@ -23,7 +23,8 @@ export function schedulingUnitOf({ source, rules, replicas, requests, current }:
     namespace,
     name,
     labels,
-    annotations: without(annotations, LAST_APPLIED),
+    // Other tools keep copies of a Secret's data in its annotations.
+    annotations: isSecret(source) ? {} : without(annotations, LAST_APPLIED),
     schedulingMode: divides ? "Divide" : "Duplicate",
     desiredReplicas: replicas,
     resourceRequest: without(quantitiesOf(requests), "pods"),

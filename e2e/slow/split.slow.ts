@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { applicationStories } from "../stories/applications.ts";
-import { restartStories } from "../stories/restart.ts";
-import { useFleet } from "../support/fleet.ts";
+import { afterAll, expect, test } from "vitest";
+import { applicationStories } from "../src/stories/applications.ts";
+import { restartStories } from "../src/stories/restart.ts";
+import { useFleet } from "../src/support/fleet.ts";
+import { skerry } from "../src/support/run.ts";
 
-const fleet = await useFleet({ split: true });
+const fleet = await useFleet({ split: true, name: "split" });
+afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 
 applicationStories(fleet);
 restartStories(fleet, "split-restart");
