@@ -91,17 +91,13 @@ export class NodeTable {
   /** How many pods fit in a range of rows. It leaves each row's figure in `#slots`. */
   #countIn(pod: Pod, from: number, to: number): number {
     const slots = this.#slots;
-    const admits = this.#admitting(pod);
-    for (let row = from; row < to; row++) slots[row] = admits[row] ?? 0;
-    for (const { resource, amount } of pod.requests) {
-      const column = this.#column(resource);
-      for (let row = from; row < to; row++) {
-        const free = column[row] ?? 0;
-        if (free < (slots[row] ?? 0) * amount) slots[row] = free > 0 ? free / amount : 0;
-      }
-    }
+    let bounds = this.#admitting(pod);
     let total = 0;
-    for (let row = from; row < to; row++) total += slots[row] ?? 0;
+    // Every pod asks for `pods`, so this runs at least once.
+    for (const { resource, amount } of pod.requests) {
+      total = narrow(slots, bounds, this.#column(resource), amount, from, to);
+      bounds = slots;
+    }
     return total;
   }
 
@@ -128,4 +124,24 @@ function indexOfMost(counts: Int32Array): number {
   for (let index = 1; index < counts.length; index++)
     if ((counts[index] ?? 0) > (counts[best] ?? 0)) best = index;
   return best;
+}
+
+/** Bounds each row's slots by one resource, and returns their sum. A decision spends most of its time here. */
+function narrow(
+  slots: Int32Array,
+  bounds: Int32Array,
+  free: Float64Array,
+  amount: number,
+  from: number,
+  to: number,
+): number {
+  let total = 0;
+  for (let row = from; row < to; row++) {
+    const bound = bounds[row] ?? 0;
+    const pods = (free[row] ?? 0) / amount;
+    const fit = pods < bound ? (pods > 0 ? pods | 0 : 0) : bound;
+    slots[row] = fit;
+    total += fit;
+  }
+  return total;
 }

@@ -13,8 +13,9 @@ export function webster(count: number, claims: readonly Claim[]): number[] {
   const seats = claims.map(({ weight, limit }) => ({ weight, limit: weight > 0 ? limit : 0, received: 0 }));
   if (count > seats.length) grantTheCertain(count, seats);
 
-  const open = seats.filter(({ received, limit }) => received < limit);
-  for (let left = count - sum(seats.map(({ received }) => received)); left > 0; left--) {
+  const left = count - sum(seats.map(({ received }) => received));
+  const open = contenders(seats, left);
+  for (let unit = 0; unit < left; unit++) {
     let next: Seat | undefined;
     for (const seat of open) {
       if (seat.received < seat.limit && (!next || outranks(seat, next))) next = seat;
@@ -33,6 +34,17 @@ export function sum(numbers: readonly number[]): number {
 
 interface Seat extends Claim {
   received: number;
+}
+
+/** The open seats that can win one of so many units: those whose next claim is among that many best. */
+function contenders(seats: readonly Seat[], units: number): Seat[] {
+  const open = seats.filter(({ received, limit }) => received < limit);
+  if (open.length <= units) return open;
+  const quotientOf = ({ weight, received }: Seat) => weight / (2 * received + 1);
+  const quotients = new Float64Array(open.length);
+  open.forEach((seat, index) => (quotients[index] = quotientOf(seat)));
+  const least = quotients.sort()[open.length - units] ?? Infinity;
+  return open.filter((seat) => quotientOf(seat) >= least);
 }
 
 function outranks(a: Seat, b: Seat): boolean {
