@@ -6,11 +6,14 @@ test("a flag wins over its variable, and the address of NATS is kept apart from 
     SKERRY_NATS: "nats://me:p%40ss@bus:4333",
     SKERRY_LOG_LEVEL: "warn",
     SKERRY_LISTEN: "[::1]:80",
+    SKERRY_ALLOW_URLS: "https://a.test/x, http://b.test",
   };
   expect(readSettings({ logLevel: "debug" }, env)).toEqual({
     nats: { address: "bus:4333", tls: false, credential: { user: "me", pass: "p@ss" } },
     logLevel: "debug",
     listen: { host: "::1", port: 80 },
+    allowUrls: ["https://a.test/x", "http://b.test"],
+    maxWithdrawals: 100,
   });
 });
 
@@ -20,6 +23,8 @@ test.each([
   [{ nats: "bus", listen: "8080" }, "--listen is wrong: it must be HOST:PORT"],
   [{ nats: "bus", eventsNats: "nats://" }, "--events-nats is wrong"],
   [{ nats: "bus", logLevel: "loud" }, "--log-level is wrong"],
+  [{ nats: "bus", allowUrls: "a.test" }, "--allow-urls is wrong"],
+  [{ nats: "bus", maxWithdrawals: "-1" }, "--max-withdrawals is wrong"],
 ])("%j names the setting", (flags, message) => {
   expect(() => readSettings(flags, {})).toThrow(message);
 });
