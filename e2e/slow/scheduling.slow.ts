@@ -165,6 +165,32 @@ test("replicas that stay unschedulable, or that a quota refuses, migrate and sta
   await Promise.all([quota, inMember("LimitRange")].map((own) => members[0].delete(own)));
 });
 
+test("so do a StatefulSet's, whose status does not tell of the refusal", async () => {
+  const { spec } = hungry("rationed", "db", 4, "1");
+  const set = {
+    ...deployment("rationed", "db", 4),
+    kind: "StatefulSet",
+    spec: { ...spec, serviceName: "db" },
+  };
+  const metadata = { namespace: "rationed", name: "own" };
+  const quota = { apiVersion: "v1", kind: "ResourceQuota", metadata, spec: { hard: { pods: "3" } } };
+  const rules = {
+    mode: "Divide",
+    strategy: "Binpack",
+    ...only("member-1", "member-2"),
+    autoMigration: { after: "2s" },
+  };
+  await begin("rationed", policy("rationed", rules), set);
+  await expect.poll(() => fleet.inMembers(set, "status", "readyReplicas")).toEqual([4, undefined, undefined]);
+
+  // The quota shrinks under pods that run, and refuses the one that is made again.
+  await members[0].put(quota);
+  await expect.poll(async () => (await members[0].get(quota)).status?.used).toEqual({ pods: "4" });
+  await members[0].delete({ apiVersion: "v1", kind: "Pod", namespace: "rationed", name: "db-3" });
+  await expect.poll(() => fleet.inMembers(set, "spec", "replicas")).toEqual([3, 1, undefined]);
+  await members[0].delete(quota);
+});
+
 test("an edit that withdraws 101 workloads waits for approval, through a restart, and one of 100 does not", async () => {
   const all = Array.from({ length: 101 }, (_, index) => deployment("brake", `w${index}`, 0));
   const copiesIn = async (member) => (await member.list(all[0], "brake")).length;

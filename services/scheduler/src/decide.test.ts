@@ -240,6 +240,24 @@ describe("selection", () => {
     expect(story.edit({ maxClusters: 1 }).shares).toEqual({ a: 2 });
   });
 
+  test("follows a profile's weights", () => {
+    const winnerAt = (weight) => {
+      const story = new Story(web(2), undefined, halfFull());
+      story.profiles = profile([{ name: "MostAllocated", enabled: true, weight }]);
+      return story.edit({ maxClusters: 1 }).shares;
+    };
+    expect([winnerAt(0), winnerAt(3)]).toEqual([{ b: 2 }, { a: 2 }]);
+  });
+
+  test("ignores room, taints and served APIs under a profile that turns them off", () => {
+    const unfit = { nodes: [0], apis: [], spec: { taints: [{ key: "x", effect: "NoSchedule" }] } };
+    const story = new Story(web(2), undefined, { a: unfit, b: { nodes: [9] } });
+    story.profiles = profile(
+      ["ResourceFit", "TaintToleration", "ServedApis"].map((name) => ({ name, enabled: false })),
+    );
+    expect(story.edit(DIVIDE).shares).toEqual({ a: 1, b: 1 });
+  });
+
   test("a domain counts only if it gets a replica", () => {
     expect(new Story(web(4), { ...DIVIDE, spread }, regions()).shares.c).toBe(1);
     expect(Object.keys(new Story(web(2), { maxClusters: 2, spread }, regions()).shares)).toEqual(["a", "c"]);
