@@ -1,4 +1,19 @@
+export { bind, contendersFor, selects, whyBehind } from "./bind.ts";
 export { type Condition, conditionOf, dateFindings, type Finding, timestampOf } from "./condition.ts";
+export {
+  AUTOSCALING_LABEL,
+  CONTROL_ANNOTATIONS,
+  CONTROL_LABELS,
+  DEPENDS_ON,
+  FOLLOW,
+  isAutoscaler,
+  isKeptOnHub,
+  OVERRIDE_LABEL,
+  PROTECTED_LABEL,
+  RECREATE,
+  scalesFleet,
+  SUSPEND,
+} from "./controls.ts";
 export { crdOf, schemaOf } from "./crd.ts";
 export type { Definition } from "./definition.ts";
 export { definitions } from "./definitions.ts";

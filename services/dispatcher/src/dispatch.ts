@@ -1,10 +1,10 @@
 import { type Cluster, editionOf } from "@skerry/api";
 import { type Desired, seal } from "@skerry/bus";
 import { digestOf, type KubeObject, refOf } from "@skerry/kube";
+import { render } from "@skerry/render";
 import { allOf, type Context, type Fleet } from "@skerry/runtime";
 import type { Heading, Outbox } from "./outbox.ts";
 import { type Order, orderFor } from "./plan.ts";
-import { render } from "./render.ts";
 
 /** A Secret's data is not on the bus. This is its hash there, and a way to the whole of it. */
 interface SecretSource {

@@ -7,7 +7,7 @@ import {
   versionOf,
 } from "@skerry/api";
 import { type KubeObject, type Ref, refOf } from "@skerry/kube";
-import type { Part } from "./render.ts";
+import type { Part } from "@skerry/render";
 
 export interface Inputs {
   readonly epoch: number;

@@ -1,5 +1,6 @@
 import {
   type AppliedPolicy,
+  bind,
   type Cluster,
   contentHashOf,
   DEFAULT_PROFILE,
@@ -16,7 +17,6 @@ import {
 } from "@skerry/api";
 import type { KubeObject } from "@skerry/kube";
 import { isDeferred, isRedivided, lagging, latestOf } from "./applied-policy.ts";
-import { bind } from "./bind.ts";
 import { editBehind } from "./edit.ts";
 import { stepTowards } from "./move.ts";
 import type { Question, Replies } from "./place/consultation.ts";

@@ -1,4 +1,3 @@
-export { contendersFor, whyBehind } from "./bind.ts";
 export type { Decided } from "./decide.ts";
 export { isInDoubt } from "./doubt.ts";
 export { reasonNotToRebalance, type Standing, standingsOf } from "./standings.ts";

@@ -1,6 +1,5 @@
-import { type Cluster, type PlacementSpec, type Policy, targetOf } from "@skerry/api";
+import { bind, type Cluster, type PlacementSpec, type Policy, targetOf } from "@skerry/api";
 import { type KubeObject, matchesLabels } from "@skerry/kube";
-import { bind } from "./bind.ts";
 
 export interface Placed {
   readonly source: KubeObject | undefined;

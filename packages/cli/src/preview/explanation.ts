@@ -1,14 +1,16 @@
 import {
   type Cluster,
+  contendersFor,
   isAway,
   isNamespace,
   type Placement,
   type Policy,
   POLICY_LABEL,
   travels,
+  whyBehind,
 } from "@skerry/api";
 import { describe, type KubeObject, refOf } from "@skerry/kube";
-import { contendersFor, type Decided, isInDoubt, standingsOf, whyBehind } from "@skerry/scheduler";
+import { type Decided, isInDoubt, standingsOf } from "@skerry/scheduler";
 import { countOf } from "../output.ts";
 import { formatTable, printable } from "../table.ts";
 

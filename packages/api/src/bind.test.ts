@@ -1,10 +1,23 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { bind, contendersFor, whyBehind } from "./bind.ts";
-import { aPolicy, web } from "./testing.ts";
+import { Policy } from "./kinds/propagation-policy.ts";
+
+const web = (labels) => ({
+  apiVersion: "apps/v1",
+  kind: "Deployment",
+  metadata: { namespace: "shop", name: "web", labels },
+});
+const aPolicy = (spec, name = "p", namespace = "shop") =>
+  Policy.parse({
+    apiVersion: "skerry.dev/v1alpha1",
+    kind: namespace ? "PropagationPolicy" : "ClusterPropagationPolicy",
+    metadata: { name, namespace, uid: "u", resourceVersion: "1" },
+    spec: { resourceSelectors: [{}], ...spec },
+  });
 
 describe("binding", () => {
-  const source = web(1, { labels: { tier: "front" } });
+  const source = web({ tier: "front" });
   const selecting = (selector, name, more) => aPolicy({ resourceSelectors: [selector], ...more }, name);
   const ranked = [
     aPolicy({ priority: 1 }, "z-priority"),
@@ -31,7 +44,7 @@ describe("binding", () => {
   });
 
   test("follows the label past every selector, even to a policy that does not exist", () => {
-    const naming = (name) => web(1, { labels: { "skerry.dev/propagation-policy": name } });
+    const naming = (name) => web({ "skerry.dev/propagation-policy": name });
     expect(bind(naming("c"), ranked).policy.metadata.name).toBe("c");
     expect(bind(naming("a-cluster-scoped"), ranked).policy.kind).toBe("ClusterPropagationPolicy");
     expect(bind(naming("typo"), ranked)).toEqual({ kind: "missing", name: "typo" });

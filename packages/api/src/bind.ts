@@ -1,5 +1,6 @@
-import { POLICY_LABEL, type Policy, type ResourceSelector } from "@skerry/api";
 import { groupOf, type KubeObject, matchesLabels } from "@skerry/kube";
+import type { Policy, ResourceSelector } from "./kinds/propagation-policy.ts";
+import { POLICY_LABEL } from "./names.ts";
 
 export type Binding =
   | { readonly kind: "bound"; readonly policy: Policy }
@@ -52,7 +53,7 @@ export function whyBehind(loser: Contender, winner: Contender): string {
   return "its name comes later";
 }
 
-function selects(selector: ResourceSelector, { apiVersion, kind, metadata }: KubeObject): boolean {
+export function selects(selector: ResourceSelector, { apiVersion, kind, metadata }: KubeObject): boolean {
   return (
     (selector.apiVersion === undefined || groupOf(selector.apiVersion) === groupOf(apiVersion)) &&
     (selector.kind ?? kind) === kind &&

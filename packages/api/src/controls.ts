@@ -1,0 +1,34 @@
+/** The labels and annotations by which a user steers Skerry from an ordinary object. None reaches a copy. */
+import { groupKindOf, type Kind, type KubeObject, type Manifest } from "@skerry/kube";
+import { bind } from "./bind.ts";
+import type { Policy } from "./kinds/propagation-policy.ts";
+import { GROUP, POLICY_LABEL } from "./names.ts";
+
+/** The name of an override policy that applies whatever its selectors say, and that the object waits for. */
+export const OVERRIDE_LABEL = `${GROUP}/override-policy`;
+/** `true`: the hub refuses to delete it. */
+export const PROTECTED_LABEL = `${GROUP}/protected`;
+/** `fleet`, on an HPA: it stays on the hub, and scales the total. */
+export const AUTOSCALING_LABEL = `${GROUP}/autoscaling`;
+
+/** Objects of the same namespace that are to follow it: `Service/web, Certificate.cert-manager.io/web`. */
+export const DEPENDS_ON = `${GROUP}/depends-on`;
+/** `false`: it follows nothing, and goes only where a policy sends it. */
+export const FOLLOW = `${GROUP}/follow`;
+/** `true`, or members with commas between: nothing is written to those copies. */
+export const SUSPEND = `${GROUP}/suspend`;
+/** `true`: a copy that cannot take a change to an immutable field is deleted and made again. */
+export const RECREATE = `${GROUP}/recreate`;
+
+export const CONTROL_LABELS = [POLICY_LABEL, OVERRIDE_LABEL, PROTECTED_LABEL, AUTOSCALING_LABEL] as const;
+export const CONTROL_ANNOTATIONS = [DEPENDS_ON, FOLLOW, SUSPEND, RECREATE] as const;
+
+export const isAutoscaler = (kind: Kind): boolean =>
+  groupKindOf(kind) === "HorizontalPodAutoscaler.autoscaling";
+
+export const isKeptOnHub = (object: Manifest): boolean =>
+  isAutoscaler(object) && object.metadata.labels?.[AUTOSCALING_LABEL] === "fleet";
+
+/** An HPA that the autoscaler service acts on: its label keeps it on the hub, or nothing sends it anywhere. */
+export const scalesFleet = (object: KubeObject, policies: readonly Policy[], isPlaced: boolean): boolean =>
+  isKeptOnHub(object) || (isAutoscaler(object) && !isPlaced && bind(object, policies).kind === "unbound");

@@ -1,0 +1,2 @@
+export { withoutHubFields } from "./hub-only.ts";
+export { type Part, render } from "./render.ts";
