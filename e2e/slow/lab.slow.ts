@@ -91,6 +91,15 @@ describe("a lab's day", { timeout: 300_000 }, () => {
     ).toEqual(succeeds("condition met"));
   });
 
+  test("it serves metrics again, and can delete a namespace", async () => {
+    await kubectl("member-1", "annotate", "namespace/default", "load.skerry.dev/web=total: {cpu: 750m}");
+    expect(await kubectl("member-1", "top", "pods", "-l", "app=web")).toEqual(succeeds("250m"));
+    expect(await kubectl("member-1", "top", "nodes")).toEqual(succeeds("member-1-node-3"));
+
+    await kubectl("member-1", "create", "namespace", "brief");
+    expect(await kubectl("member-1", "delete", "namespace", "brief")).toEqual(succeeds("deleted"));
+  });
+
   test("down leaves no process, and may be repeated", async () => {
     const before = labProcesses(dir);
     expect(before).toHaveLength(10);
@@ -98,5 +107,12 @@ describe("a lab's day", { timeout: 300_000 }, () => {
     expect(await skerry("down", "--dir", dir)).toEqual(succeeds("Stopped"));
     expect(before.filter(isAlive)).toEqual([]);
     expect(await skerry("down", "--dir", dir)).toEqual(succeeds("No lab is running"));
+  });
+
+  test("resumed with --bare, the member has no metrics API left to fail", async () => {
+    expect(await skerry("up", "--detach", "--bare", "--dir", dir)).toMatchObject({ status: 0 });
+    expect(await kubectl("member-1", "get", "apiservice", "v1beta1.metrics.k8s.io")).toEqual(
+      fails("NotFound"),
+    );
   });
 });

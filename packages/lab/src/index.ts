@@ -9,6 +9,7 @@ export { isAlive } from "./processes/identity.ts";
 export type { Running } from "./processes/table.ts";
 export type { ProgramName } from "./programs/catalog.ts";
 export { findProgram } from "./programs/find.ts";
+export { LOAD_PREFIX, type LoadSetting } from "./simulation/metrics/load.ts";
 export { simulateNodes } from "./simulation/simulate.ts";
 export { type ApiServer, type NatsServer, startApiServer, startNats } from "./standalone.ts";
 export { type LabOptions, startLab } from "./up.ts";

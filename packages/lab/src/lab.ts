@@ -8,6 +8,7 @@ import { configureNats, NATS, natsUrls } from "./nats.ts";
 import { addressOf } from "./ports.ts";
 import { run } from "./processes/run.ts";
 import { type Daemon, ProcessTable } from "./processes/table.ts";
+import { assertMetricsServed, withdrawMetrics } from "./simulation/metrics/serve.ts";
 import { assertNodesReady } from "./simulation/nodes.ts";
 import { ALL_SERVICES, HUB, servicesOf, type State } from "./state.ts";
 import { sideBySide } from "./side-by-side.ts";
@@ -44,7 +45,8 @@ export class Lab {
 
     const cluster = await this.cluster(part);
     await startApi(table, cluster, signal);
-    if (cluster.controllers !== "workloads") return startControllers(table, cluster, signal);
+    if (cluster.controllers === "none") return asAdmin(cluster, (kube) => withdrawMetrics(kube, signal));
+    if (cluster.controllers === "housekeeping") return startControllers(table, cluster, signal);
     await sideBySide(
       [(s) => startControllers(table, cluster, s), (s) => table.start(this.#nodes(cluster), s)],
       signal,
@@ -69,7 +71,11 @@ export class Lab {
       name: `${cluster.name}.nodes`,
       argv: [...this.#skerry, "lab", "simulate", cluster.name, "--kubeconfig", kubeconfig],
       env: process.env,
-      probe: (signal) => asAdmin(cluster, (kube) => assertNodesReady(kube, cluster.name, signal)),
+      probe: (signal) =>
+        asAdmin(cluster, async (kube) => {
+          await assertNodesReady(kube, cluster.name, signal);
+          await assertMetricsServed(kube, signal);
+        }),
     };
   }
 

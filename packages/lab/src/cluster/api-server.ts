@@ -29,6 +29,8 @@ const SINCE_1_34 = { "feature-gates": "SizeBasedListCostEstimate=false" };
 export function configureApiServer(cluster: Cluster): Daemon {
   const { name, layout, ports, credentials } = cluster;
   const serviceAccountKey = configFile(cluster, "service-account.key", credentials.serviceAccountKey);
+  const cert = configFile(cluster, "server.crt", credentials.server.cert);
+  const key = configFile(cluster, "server.key", credentials.server.key);
 
   const argv = commandLine(cluster.programs.apiServer, {
     "bind-address": LOOPBACK,
@@ -36,8 +38,11 @@ export function configureApiServer(cluster: Cluster): Daemon {
     "secure-port": portOf(ports, name),
     // The reconciler refuses to advertise a loopback address.
     "endpoint-reconciler-type": "none",
-    "tls-cert-file": configFile(cluster, "server.crt", credentials.server.cert),
-    "tls-private-key-file": configFile(cluster, "server.key", credentials.server.key),
+    "tls-cert-file": cert,
+    "tls-private-key-file": key,
+    // What it shows to an aggregated API.
+    "proxy-client-cert-file": cert,
+    "proxy-client-key-file": key,
     "client-ca-file": configFile(cluster, "ca.crt", credentials.authority.cert),
     "anonymous-auth": false,
     "authorization-mode": "Node,RBAC",

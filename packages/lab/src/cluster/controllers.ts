@@ -20,10 +20,18 @@ const SHARED_FLAGS = {
   "feature-gates": "WatchListClient=false",
 };
 
+// The defaults are 15 s, 30 s and 5 min. A simulated pod needs no time to warm up.
+const QUICK_AUTOSCALING = {
+  "horizontal-pod-autoscaler-sync-period": "2s",
+  "horizontal-pod-autoscaler-initial-readiness-delay": "0s",
+  "horizontal-pod-autoscaler-cpu-initialization-period": "0s",
+};
+
 export function configureControllerManager(cluster: Cluster): Daemon {
   const { name, layout, credentials } = cluster;
   const argv = commandLine(cluster.programs.controllerManager, {
     ...SHARED_FLAGS,
+    ...QUICK_AUTOSCALING,
     kubeconfig: configFile(cluster, "controllers.kubeconfig", kubeconfigOf([cluster], "controllerManager")),
     controllers: cluster.controllers === "workloads" ? "*" : HOUSEKEEPING.join(","),
     "service-account-private-key-file": configFile(

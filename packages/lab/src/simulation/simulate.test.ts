@@ -1,6 +1,7 @@
 import { Kube, loadKubeconfig, refOf, valueAt } from "@skerry/kube";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type ApiServer, startApiServer } from "../standalone.ts";
+import { ROOT } from "./metrics/api.ts";
 import { NODE } from "./nodes.ts";
 import { simulateNodes } from "./simulate.ts";
 
@@ -107,4 +108,46 @@ test("a LoadBalancer Service gets an address", async () => {
   await service
     .status()
     .toMatchObject({ loadBalancer: { ingress: [{ ip: expect.stringMatching(/^198\.18\./) }] } });
+});
+
+const metrics = (path: string, query = {}) => kube.transport.request({ path: ROOT + path, query }, signal);
+
+function setLoad(name: string, load: string | null) {
+  const metadata = { annotations: { [`load.skerry.dev/${name}`]: load } };
+  return kube.patch({ apiVersion: "v1", kind: "Namespace", name: "default" }, { metadata }, signal);
+}
+
+test("the cluster's own autoscaler follows a load, which the metrics API shows for pods and nodes", async () => {
+  const containers = [{ name: "main", image: "web:1", resources: { requests: { cpu: "1" } } }];
+  const busy = await deploy("busy", "web:1", 1, { containers });
+  await setLoad("busy", "total: {cpu: 1500m, memory: 3Ki}");
+  await create("autoscaling/v1", "HorizontalPodAutoscaler", "busy", {
+    scaleTargetRef: { apiVersion: "apps/v1", kind: "Deployment", name: "busy" },
+    maxReplicas: 10,
+    targetCPUUtilizationPercentage: 50,
+  });
+  await busy.status().toMatchObject({ readyReplicas: 3 });
+
+  const third = { containers: [{ name: "main", usage: { cpu: "500m", memory: "1024" } }] };
+  expect(await metrics("/pods", { labelSelector: "app in (busy)" })).toMatchObject({
+    items: [third, third, third],
+  });
+  const [pod] = await podsOf("busy");
+  const path = `/namespaces/default/pods/${pod?.metadata.name}`;
+  expect(await metrics(path)).toMatchObject({ kind: "PodMetrics", ...third });
+  expect(await metrics(`/nodes/${String(valueAt(pod, "spec", "nodeName"))}`)).toMatchObject({
+    usage: { cpu: expect.stringMatching(/^(5|10|15)00m$/) },
+  });
+
+  await setLoad("busy", "absent: true");
+  await expect(metrics(path)).rejects.toMatchObject({ code: 404, details: { name: pod?.metadata.name } });
+});
+
+test("a load that does not parse is named", async () => {
+  await setLoad("typo", "total: {cpu: lots}");
+  await expect(metrics("/nodes")).rejects.toThrow(
+    "load.skerry.dev/typo of the namespace default is wrong: total: cpu: it must be a quantity",
+  );
+  await setLoad("typo", null);
+  expect(await metrics("/nodes")).toMatchObject({ items: [{}, {}, {}] });
 });

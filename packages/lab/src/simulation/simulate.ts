@@ -1,14 +1,16 @@
 import { Kube, loadKubeconfig } from "@skerry/kube";
 import { type Task, sideBySide } from "../side-by-side.ts";
 import { loadBalancerTender } from "./load-balancers.ts";
+import { serveMetrics } from "./metrics/serve.ts";
 import { keepAlive, nodesOf } from "./nodes.ts";
 import { podTender } from "./pods.ts";
 import { tend } from "./tend.ts";
 import { claimTender, volumeTender } from "./volumes.ts";
 
-/** Stands in for a cluster's kubelets, storage and load balancers until the signal aborts. */
+/** Stands in for a cluster's kubelets, storage, load balancers and metrics server until the signal aborts. */
 export async function simulateNodes(kubeconfig: string, cluster: string, signal: AbortSignal): Promise<void> {
-  const kube = new Kube(loadKubeconfig({ kubeconfig, context: cluster }));
+  const access = loadKubeconfig({ kubeconfig, context: cluster });
+  const kube = new Kube(access);
   const nodes = nodesOf(cluster);
   try {
     const pods = await podTender(kube, nodes, signal);
@@ -20,6 +22,7 @@ export async function simulateNodes(kubeconfig: string, cluster: string, signal:
     );
     await sideBySide(
       [
+        (s) => serveMetrics(kube, access.endpoint.ca, s),
         ...heartbeats,
         ...tenders.map(
           (tender): Task =>

@@ -1,0 +1,87 @@
+/**
+ * Serves the metrics API behind a cluster's aggregator.
+ *
+ * Nothing is kept between runs. Each takes a free port and a new certificate, and writes both to the
+ * APIService, which also makes the aggregator try again at once.
+ */
+import { once } from "node:events";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { createServer } from "node:https";
+import type { AddressInfo } from "node:net";
+import { ApiError, type Kube, messageOf, UserError } from "@skerry/kube";
+import { createAuthority, issueCertificate } from "../../certificates.ts";
+import { LOOPBACK } from "../../ports.ts";
+import { answer, GROUP, ROOT, VERSION } from "./api.ts";
+
+const SERVICE = { namespace: "kube-system", name: "simulated-metrics" };
+const API_SERVICE = { apiVersion: "apiregistration.k8s.io/v1", kind: "APIService" };
+const NAME = `${VERSION}.${GROUP}`;
+
+/** Runs until the signal aborts. Only a client with a certificate from `clientAuthority` is answered. */
+export async function serveMetrics(
+  kube: Kube,
+  clientAuthority: string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const authority = await createAuthority(SERVICE.name);
+  const host = `${SERVICE.name}.${SERVICE.namespace}.svc`;
+  const identity = await issueCertificate(authority, { name: host, hosts: [host] });
+  const server = createServer(
+    { ...identity, ca: clientAuthority, requestCert: true },
+    (request, response) => void respond(kube, request, response, signal),
+  );
+  // Longer than the aggregator keeps an idle connection, so that none is closed under a request.
+  server.keepAliveTimeout = 120_000;
+  try {
+    await once(server.listen(0, LOOPBACK), "listening");
+    await register(kube, (server.address() as AddressInfo).port, authority.cert, signal);
+    if (!signal.aborted) await once(signal, "abort");
+  } finally {
+    server.close();
+    server.closeAllConnections();
+  }
+}
+
+/** Asks through the aggregator, since the APIService's condition may be left from an earlier run. */
+export async function assertMetricsServed(kube: Kube, signal: AbortSignal): Promise<void> {
+  await kube.transport.request({ path: ROOT }, signal);
+}
+
+/** For a cluster that has no nodes now: an APIService that nobody serves would spoil its discovery. */
+export async function withdrawMetrics(kube: Kube, signal: AbortSignal): Promise<void> {
+  await kube.delete({ ...API_SERVICE, name: NAME }, signal);
+}
+
+async function register(kube: Kube, port: number, authority: string, signal: AbortSignal): Promise<void> {
+  // Endpoints may not hold a loopback address, but an external name may be one.
+  const alias = { type: "ExternalName", externalName: LOOPBACK };
+  await kube.apply({ apiVersion: "v1", kind: "Service", metadata: SERVICE, spec: alias }, signal);
+  const spec = {
+    group: GROUP,
+    version: VERSION,
+    groupPriorityMinimum: 100,
+    versionPriority: 100,
+    service: { ...SERVICE, port },
+    caBundle: Buffer.from(authority).toString("base64"),
+  };
+  await kube.apply({ ...API_SERVICE, metadata: { name: NAME }, spec }, signal);
+}
+
+async function respond(kube: Kube, request: IncomingMessage, response: ServerResponse, signal: AbortSignal) {
+  const send = (code: number, body: object) =>
+    response.writeHead(code, { "content-type": "application/json" }).end(JSON.stringify(body));
+  try {
+    const url = new URL(request.url ?? "/", `https://${LOOPBACK}`);
+    send(200, await answer(kube, request.method ?? "", url, signal));
+  } catch (error) {
+    const failure = failureOf(error);
+    send(failure.code, { apiVersion: "v1", kind: "Status", status: "Failure", ...failure });
+  }
+}
+
+function failureOf(error: unknown) {
+  const message = messageOf(error);
+  if (error instanceof ApiError)
+    return { code: error.code, reason: error.reason, details: error.details, message };
+  return { code: 500, message: error instanceof UserError ? `${message}. ${error.nextStep}` : message };
+}
