@@ -745,6 +745,1046 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: overridepolicies.skerry.dev
+spec:
+  group: skerry.dev
+  scope: Namespaced
+  names:
+    kind: OverridePolicy
+    plural: overridepolicies
+    singular: overridepolicy
+    shortNames:
+      - op
+    categories:
+      - skerry
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Generation
+          type: integer
+          jsonPath: .metadata.generation
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Says how the objects of its namespace differ from member to member.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                resourceSelectors:
+                  description: "Any entry may match; within one, every given field must, so {}
+                    matches everything. Absent: only objects that name this
+                    policy in the label skerry.dev/override-policy."
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        description: Such as apps/v1. Only the group counts, since all versions of a
+                          kind are the same objects.
+                        type: string
+                        maxLength: 317
+                        pattern: ^([a-z0-9][-a-z0-9.]*\/)?v[0-9][a-z0-9]*$
+                      kind:
+                        description: Such as Deployment, with its capital.
+                        type: string
+                        maxLength: 63
+                        pattern: ^[A-Z][-A-Za-z0-9]*$
+                      name:
+                        description: The object's exact name.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      labelSelector:
+                        description: The object's labels.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Labels that must have these values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          matchExpressions:
+                            description: Requirements that must all hold.
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                  description: The label to look at.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How to judge it.
+                                values:
+                                  description: The values, for In and NotIn.
+                                  maxItems: 256
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) &&
+                                    size(self.values) > 0)
+                                  message: In and NotIn need values, and Exists and DoesNotExist take none
+                                  fieldPath: .values
+                rules:
+                  maxItems: 128
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      clusters:
+                        description: "The members that the rule is for. Absent: every member."
+                        minItems: 1
+                        maxItems: 1000
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                      clusterSelector:
+                        description: Labels that a member must have as well.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Labels that must have these values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          matchExpressions:
+                            description: Requirements that must all hold.
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                  description: The label to look at.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How to judge it.
+                                values:
+                                  description: The values, for In and NotIn.
+                                  maxItems: 256
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) &&
+                                    size(self.values) > 0)
+                                  message: In and NotIn need values, and Exists and DoesNotExist take none
+                                  fieldPath: .values
+                      image:
+                        description: Changes parts of the containers' images.
+                        type: object
+                        properties:
+                          registry:
+                            description: "The host, with a port and a path if need be. Empty: removes it."
+                            type: string
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: self.contains('${') ||
+                                  self.matches("^(((localhost|[A-Za-z0-9]+(-+[A-Za-z0-9]+)*([.][A-Za-z0-9]+(-+[A-Za-z0-9]+)*)+|\\[[0-9A-Fa-f:]+\\])(:[0-9]+)?|[A-Za-z0-9]+(-+[A-Za-z0-9]+)*:[0-9]+)(/[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*)*)?$")
+                                message: must be a host with a dot or a port, such as mirror.example.test:5000,
+                                  and may end in a path
+                          repository:
+                            description: All that is between the registry and the tag.
+                            type: string
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: self.contains('${') ||
+                                  self.matches("^[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*(/[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*)*$")
+                                message: must be a lower-case path with no tag, such as team/web
+                          tag:
+                            description: "The tag. The image's digest goes, since it would win. Empty:
+                              removes only the tag."
+                            type: string
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: self.contains('${') ||
+                                  self.matches("^([A-Za-z0-9_][-A-Za-z0-9_.]{0,127})?$")
+                                message: must be at most 128 letters, digits, dots, dashes and underscores, such
+                                  as v1.2
+                          digest:
+                            description: "The digest. Empty: removes it."
+                            type: string
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: self.contains('${') ||
+                                  self.matches("^([A-Za-z][A-Za-z0-9]*([-_+.][A-Za-z][A-Za-z0-9]*)*:[0-9A-Fa-f]{32,})?$")
+                                message: "must be an algorithm and a hash, such as sha256: and 64 hexadecimal
+                                  digits"
+                          containers:
+                            description: "Containers or init containers, by name. One that a workload lacks
+                              is skipped. Absent: all of both."
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                      command:
+                        description: Edits the containers' commands.
+                        type: object
+                        properties:
+                          set:
+                            description: "Replaces the list, before the other edits. Empty: the image's own
+                              is used."
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          remove:
+                            description: Takes out every entry that equals one of these.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          prepend:
+                            description: Goes before the entries.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          append:
+                            description: Goes after the entries.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          containers:
+                            description: "Containers or init containers, by name. One that a workload lacks
+                              is skipped. Absent: all but the init containers."
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                      args:
+                        description: Edits the containers' arguments.
+                        type: object
+                        properties:
+                          set:
+                            description: "Replaces the list, before the other edits. Empty: the image's own
+                              is used."
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          remove:
+                            description: Takes out every entry that equals one of these.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          prepend:
+                            description: Goes before the entries.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          append:
+                            description: Goes after the entries.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          containers:
+                            description: "Containers or init containers, by name. One that a workload lacks
+                              is skipped. Absent: all but the init containers."
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                      env:
+                        description: Edits the containers' environment variables.
+                        type: object
+                        properties:
+                          set:
+                            description: Variables to add or replace, with their values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          valueFrom:
+                            description: Variables to add or replace, each with a source as in a pod, such
+                              as a secretKeyRef.
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          remove:
+                            description: Variables to take out, if they are there and are not set here.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          containers:
+                            description: "Containers or init containers, by name. One that a workload lacks
+                              is skipped. Absent: all of both."
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                      labels:
+                        description: Edits the object's own labels, not those of its pods.
+                        type: object
+                        properties:
+                          set:
+                            description: Keys to add or replace.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          remove:
+                            description: Keys to take out, if they are there and are not set here.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                      annotations:
+                        description: Edits the object's own annotations, not those of its pods.
+                        type: object
+                        properties:
+                          set:
+                            description: Keys to add or replace.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          remove:
+                            description: Keys to take out, if they are there and are not set here.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                      jsonPatch:
+                        description: A JSON patch (RFC 6902) of the object.
+                        minItems: 1
+                        maxItems: 128
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            op:
+                              type: string
+                              enum:
+                                - add
+                                - remove
+                                - replace
+                                - move
+                                - copy
+                                - test
+                              description: What to do.
+                            path:
+                              type: string
+                              maxLength: 1024
+                              pattern: ^([^~]|~[01])*$
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.startsWith('/')
+                                  message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                    key and ~0 for a tilde
+                              description: Where, as a JSON pointer.
+                            from:
+                              description: The source, for move and copy.
+                              type: string
+                              maxLength: 1024
+                              pattern: ^([^~]|~[01])*$
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.startsWith('/')
+                                  message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                    key and ~0 for a tilde
+                            value:
+                              description: The value, for add, replace and test.
+                              nullable: true
+                              x-kubernetes-preserve-unknown-fields: true
+                          required:
+                            - op
+                            - path
+                          x-kubernetes-validations:
+                            - rule: (self.op == 'move' || self.op == 'copy') == has(self.from)
+                              message: move and copy need from, and the other operations take none
+                              fieldPath: .from
+                          anyOf:
+                            - required:
+                                - value
+                              properties:
+                                op: {}
+                            - properties:
+                                op:
+                                  enum:
+                                    - remove
+                                    - move
+                                    - copy
+                      fieldPatch:
+                        description: Patches of YAML or JSON that is held in string fields.
+                        minItems: 1
+                        maxItems: 16
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              maxLength: 1024
+                              pattern: ^([^~]|~[01])*$
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.startsWith('/')
+                                  message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                    key and ~0 for a tilde
+                              description: The string field, as a JSON pointer such as /data/config.yaml.
+                            format:
+                              description: "What the field holds. Absent: JSON if it starts with a brace or a
+                                bracket, and else YAML."
+                              type: string
+                              enum:
+                                - JSON
+                                - YAML
+                            patch:
+                              minItems: 1
+                              maxItems: 128
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  op:
+                                    type: string
+                                    enum:
+                                      - add
+                                      - remove
+                                      - replace
+                                      - move
+                                      - copy
+                                      - test
+                                    description: What to do.
+                                  path:
+                                    type: string
+                                    maxLength: 1024
+                                    pattern: ^([^~]|~[01])*$
+                                    x-kubernetes-validations:
+                                      - rule: self == '' || self.startsWith('/')
+                                        message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                          key and ~0 for a tilde
+                                    description: Where, as a JSON pointer.
+                                  from:
+                                    description: The source, for move and copy.
+                                    type: string
+                                    maxLength: 1024
+                                    pattern: ^([^~]|~[01])*$
+                                    x-kubernetes-validations:
+                                      - rule: self == '' || self.startsWith('/')
+                                        message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                          key and ~0 for a tilde
+                                  value:
+                                    description: The value, for add, replace and test.
+                                    nullable: true
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                  - op
+                                  - path
+                                x-kubernetes-validations:
+                                  - rule: (self.op == 'move' || self.op == 'copy') == has(self.from)
+                                    message: move and copy need from, and the other operations take none
+                                    fieldPath: .from
+                                anyOf:
+                                  - required:
+                                      - value
+                                    properties:
+                                      op: {}
+                                  - properties:
+                                      op:
+                                        enum:
+                                          - remove
+                                          - move
+                                          - copy
+                              description: A JSON patch of the document in the field.
+                          required:
+                            - path
+                            - patch
+                  description: "Each rule that is for a member applies, in order. Within one:
+                    image, command, args, env, labels, annotations, jsonPatch,
+                    fieldPatch. A string may hold ${cluster.name} and
+                    ${cluster.labels.KEY}."
+              required:
+                - rules
+              description: Which objects the policy changes, and how for each member.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusteroverridepolicies.skerry.dev
+spec:
+  group: skerry.dev
+  scope: Cluster
+  names:
+    kind: ClusterOverridePolicy
+    plural: clusteroverridepolicies
+    singular: clusteroverridepolicy
+    shortNames:
+      - cop
+    categories:
+      - skerry
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Generation
+          type: integer
+          jsonPath: .metadata.generation
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Says how the objects of any namespace, and cluster-scoped ones,
+            differ from member to member.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                resourceSelectors:
+                  description: "Any entry may match; within one, every given field must, so {}
+                    matches everything. Absent: only objects that name this
+                    policy in the label skerry.dev/override-policy."
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      apiVersion:
+                        description: Such as apps/v1. Only the group counts, since all versions of a
+                          kind are the same objects.
+                        type: string
+                        maxLength: 317
+                        pattern: ^([a-z0-9][-a-z0-9.]*\/)?v[0-9][a-z0-9]*$
+                      kind:
+                        description: Such as Deployment, with its capital.
+                        type: string
+                        maxLength: 63
+                        pattern: ^[A-Z][-A-Za-z0-9]*$
+                      name:
+                        description: The object's exact name.
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                      labelSelector:
+                        description: The object's labels.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Labels that must have these values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          matchExpressions:
+                            description: Requirements that must all hold.
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                  description: The label to look at.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How to judge it.
+                                values:
+                                  description: The values, for In and NotIn.
+                                  maxItems: 256
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) &&
+                                    size(self.values) > 0)
+                                  message: In and NotIn need values, and Exists and DoesNotExist take none
+                                  fieldPath: .values
+                      namespace:
+                        description: The object's namespace.
+                        type: string
+                        minLength: 1
+                        maxLength: 63
+                rules:
+                  maxItems: 128
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      clusters:
+                        description: "The members that the rule is for. Absent: every member."
+                        minItems: 1
+                        maxItems: 1000
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                      clusterSelector:
+                        description: Labels that a member must have as well.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Labels that must have these values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          matchExpressions:
+                            description: Requirements that must all hold.
+                            maxItems: 32
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                  description: The label to look at.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How to judge it.
+                                values:
+                                  description: The values, for In and NotIn.
+                                  maxItems: 256
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) &&
+                                    size(self.values) > 0)
+                                  message: In and NotIn need values, and Exists and DoesNotExist take none
+                                  fieldPath: .values
+                      image:
+                        description: Changes parts of the containers' images.
+                        type: object
+                        properties:
+                          registry:
+                            description: "The host, with a port and a path if need be. Empty: removes it."
+                            type: string
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: self.contains('${') ||
+                                  self.matches("^(((localhost|[A-Za-z0-9]+(-+[A-Za-z0-9]+)*([.][A-Za-z0-9]+(-+[A-Za-z0-9]+)*)+|\\[[0-9A-Fa-f:]+\\])(:[0-9]+)?|[A-Za-z0-9]+(-+[A-Za-z0-9]+)*:[0-9]+)(/[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*)*)?$")
+                                message: must be a host with a dot or a port, such as mirror.example.test:5000,
+                                  and may end in a path
+                          repository:
+                            description: All that is between the registry and the tag.
+                            type: string
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: self.contains('${') ||
+                                  self.matches("^[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*(/[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*)*$")
+                                message: must be a lower-case path with no tag, such as team/web
+                          tag:
+                            description: "The tag. The image's digest goes, since it would win. Empty:
+                              removes only the tag."
+                            type: string
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: self.contains('${') ||
+                                  self.matches("^([A-Za-z0-9_][-A-Za-z0-9_.]{0,127})?$")
+                                message: must be at most 128 letters, digits, dots, dashes and underscores, such
+                                  as v1.2
+                          digest:
+                            description: "The digest. Empty: removes it."
+                            type: string
+                            maxLength: 255
+                            x-kubernetes-validations:
+                              - rule: self.contains('${') ||
+                                  self.matches("^([A-Za-z][A-Za-z0-9]*([-_+.][A-Za-z][A-Za-z0-9]*)*:[0-9A-Fa-f]{32,})?$")
+                                message: "must be an algorithm and a hash, such as sha256: and 64 hexadecimal
+                                  digits"
+                          containers:
+                            description: "Containers or init containers, by name. One that a workload lacks
+                              is skipped. Absent: all of both."
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                      command:
+                        description: Edits the containers' commands.
+                        type: object
+                        properties:
+                          set:
+                            description: "Replaces the list, before the other edits. Empty: the image's own
+                              is used."
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          remove:
+                            description: Takes out every entry that equals one of these.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          prepend:
+                            description: Goes before the entries.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          append:
+                            description: Goes after the entries.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          containers:
+                            description: "Containers or init containers, by name. One that a workload lacks
+                              is skipped. Absent: all but the init containers."
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                      args:
+                        description: Edits the containers' arguments.
+                        type: object
+                        properties:
+                          set:
+                            description: "Replaces the list, before the other edits. Empty: the image's own
+                              is used."
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          remove:
+                            description: Takes out every entry that equals one of these.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          prepend:
+                            description: Goes before the entries.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          append:
+                            description: Goes after the entries.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          containers:
+                            description: "Containers or init containers, by name. One that a workload lacks
+                              is skipped. Absent: all but the init containers."
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                      env:
+                        description: Edits the containers' environment variables.
+                        type: object
+                        properties:
+                          set:
+                            description: Variables to add or replace, with their values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          valueFrom:
+                            description: Variables to add or replace, each with a source as in a pod, such
+                              as a secretKeyRef.
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          remove:
+                            description: Variables to take out, if they are there and are not set here.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                          containers:
+                            description: "Containers or init containers, by name. One that a workload lacks
+                              is skipped. Absent: all of both."
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 63
+                      labels:
+                        description: Edits the object's own labels, not those of its pods.
+                        type: object
+                        properties:
+                          set:
+                            description: Keys to add or replace.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          remove:
+                            description: Keys to take out, if they are there and are not set here.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                      annotations:
+                        description: Edits the object's own annotations, not those of its pods.
+                        type: object
+                        properties:
+                          set:
+                            description: Keys to add or replace.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          remove:
+                            description: Keys to take out, if they are there and are not set here.
+                            maxItems: 256
+                            type: array
+                            items:
+                              type: string
+                      jsonPatch:
+                        description: A JSON patch (RFC 6902) of the object.
+                        minItems: 1
+                        maxItems: 128
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            op:
+                              type: string
+                              enum:
+                                - add
+                                - remove
+                                - replace
+                                - move
+                                - copy
+                                - test
+                              description: What to do.
+                            path:
+                              type: string
+                              maxLength: 1024
+                              pattern: ^([^~]|~[01])*$
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.startsWith('/')
+                                  message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                    key and ~0 for a tilde
+                              description: Where, as a JSON pointer.
+                            from:
+                              description: The source, for move and copy.
+                              type: string
+                              maxLength: 1024
+                              pattern: ^([^~]|~[01])*$
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.startsWith('/')
+                                  message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                    key and ~0 for a tilde
+                            value:
+                              description: The value, for add, replace and test.
+                              nullable: true
+                              x-kubernetes-preserve-unknown-fields: true
+                          required:
+                            - op
+                            - path
+                          x-kubernetes-validations:
+                            - rule: (self.op == 'move' || self.op == 'copy') == has(self.from)
+                              message: move and copy need from, and the other operations take none
+                              fieldPath: .from
+                          anyOf:
+                            - required:
+                                - value
+                              properties:
+                                op: {}
+                            - properties:
+                                op:
+                                  enum:
+                                    - remove
+                                    - move
+                                    - copy
+                      fieldPatch:
+                        description: Patches of YAML or JSON that is held in string fields.
+                        minItems: 1
+                        maxItems: 16
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            path:
+                              type: string
+                              maxLength: 1024
+                              pattern: ^([^~]|~[01])*$
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.startsWith('/')
+                                  message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                    key and ~0 for a tilde
+                              description: The string field, as a JSON pointer such as /data/config.yaml.
+                            format:
+                              description: "What the field holds. Absent: JSON if it starts with a brace or a
+                                bracket, and else YAML."
+                              type: string
+                              enum:
+                                - JSON
+                                - YAML
+                            patch:
+                              minItems: 1
+                              maxItems: 128
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  op:
+                                    type: string
+                                    enum:
+                                      - add
+                                      - remove
+                                      - replace
+                                      - move
+                                      - copy
+                                      - test
+                                    description: What to do.
+                                  path:
+                                    type: string
+                                    maxLength: 1024
+                                    pattern: ^([^~]|~[01])*$
+                                    x-kubernetes-validations:
+                                      - rule: self == '' || self.startsWith('/')
+                                        message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                          key and ~0 for a tilde
+                                    description: Where, as a JSON pointer.
+                                  from:
+                                    description: The source, for move and copy.
+                                    type: string
+                                    maxLength: 1024
+                                    pattern: ^([^~]|~[01])*$
+                                    x-kubernetes-validations:
+                                      - rule: self == '' || self.startsWith('/')
+                                        message: must be a JSON pointer such as /spec/replicas, with ~1 for a slash in a
+                                          key and ~0 for a tilde
+                                  value:
+                                    description: The value, for add, replace and test.
+                                    nullable: true
+                                    x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                  - op
+                                  - path
+                                x-kubernetes-validations:
+                                  - rule: (self.op == 'move' || self.op == 'copy') == has(self.from)
+                                    message: move and copy need from, and the other operations take none
+                                    fieldPath: .from
+                                anyOf:
+                                  - required:
+                                      - value
+                                    properties:
+                                      op: {}
+                                  - properties:
+                                      op:
+                                        enum:
+                                          - remove
+                                          - move
+                                          - copy
+                              description: A JSON patch of the document in the field.
+                          required:
+                            - path
+                            - patch
+                  description: "Each rule that is for a member applies, in order. Within one:
+                    image, command, args, env, labels, annotations, jsonPatch,
+                    fieldPatch. A string may hold ${cluster.name} and
+                    ${cluster.labels.KEY}."
+              required:
+                - rules
+              description: Which objects the policy changes, and how for each member.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: schedulerprofiles.skerry.dev
 spec:
   group: skerry.dev

@@ -33,6 +33,44 @@ test.each([
   expect(await refused(hub.kubectl("apply -f -", policy("default", spec)))).toMatch(message);
 });
 
+describe("override policies", () => {
+  const submit = (kind, ...rules) =>
+    hub.kubectl("apply --dry-run=server -o json -f -", {
+      apiVersion: "skerry.dev/v1alpha1",
+      kind,
+      metadata: { name: "regional" },
+      spec: { resourceSelectors: [{ kind: "Deployment" }], rules },
+    });
+
+  test.each(["OverridePolicy", "ClusterOverridePolicy"])(
+    "the hub keeps values of any type in an %s",
+    async (kind) => {
+      const rule = {
+        clusters: ["member-2"],
+        image: { registry: "[::1]:5000/cache", tag: "${cluster.labels.release}", digest: "" },
+        env: { set: { A: "${cluster.name}" }, valueFrom: { B: { secretKeyRef: { name: "b", key: "b" } } } },
+        jsonPatch: [
+          ...[5, "", false, null, [1], { a: { b: null } }].map((value) => ({ op: "add", path: "/a", value })),
+          { op: "move", from: "/a", path: "/b~1c" },
+        ],
+        fieldPatch: [{ path: "/data/a.yaml", patch: [{ op: "remove", path: "/a" }] }],
+      };
+      expect(JSON.parse(await ok(submit(kind, rule))).spec.rules).toEqual([rule]);
+    },
+  );
+
+  test.each([
+    [{ image: { registry: "https://mirror.test" } }, /image.registry.*must be a host with a dot or a port/],
+    [{ jsonPatch: [{ op: "remove", path: "spec" }] }, /jsonPatch\[0\].path.*must be a JSON pointer/],
+    [{ jsonPatch: [{ op: "copy", path: "/a" }] }, /jsonPatch\[0\].from.*move and copy need from/],
+    [{ jsonPatch: [{ op: "add", path: "/a" }] }, "spec.rules[0].jsonPatch[0].value: Required value"],
+    [{ env: { set: { PORT: 80 } } }, /env.set.PORT.*must be of type string/],
+    [{ cluster: ["member-1"] }, 'unknown field "spec.rules[0].cluster"'],
+  ])("kubectl refuses the rule %j, with the field and the reason", async (rule, message) => {
+    expect(await refused(submit("OverridePolicy", rule))).toMatch(message);
+  });
+});
+
 describe("policies", () => {
   const web = deployment("policies", "web", 9);
 

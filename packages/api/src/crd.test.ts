@@ -18,7 +18,7 @@ function fieldsOfKind(definition) {
 }
 
 function rowOf({ path, field, required }) {
-  const type = field.enum?.join(", ") ?? (field.additionalProperties ? "map" : field.type);
+  const type = field.enum?.join(", ") ?? (field.additionalProperties ? "map" : (field.type ?? "any"));
   const notes = [type, required && "required", field.maxItems && `at most ${field.maxItems}`];
   const fallback = field.default === undefined ? "" : ` Default: ${field.default}.`;
   return `| \`${path}\` | ${notes.filter(Boolean).join("; ")} | ${field.description}${fallback} |`;

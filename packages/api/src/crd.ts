@@ -1,6 +1,6 @@
 import { isRecord, type Manifest } from "@skerry/kube";
 import * as z from "zod";
-import type { Definition } from "./definition.ts";
+import { type Definition, OPAQUE } from "./definition.ts";
 import { GROUP, VERSION } from "./names.ts";
 
 export function crdOf(definition: Definition): Manifest {
@@ -50,10 +50,14 @@ function structural(schema: z.ZodType): unknown {
   return prune(z.toJSONSchema(schema, { target: "openapi-3.0", io: "input" }));
 }
 
-/** Drops what zod adds and a CRD does not want: its own bounds on every integer. */
+/** Drops what a CRD does not want: zod's own bounds on every integer, and the inside of an opaque value. */
 function prune(node: unknown): unknown {
   if (Array.isArray(node)) return node.map(prune);
   if (!isRecord(node)) return node;
+  if (node["x-kubernetes-preserve-unknown-fields"] === true) {
+    const { type, description, nullable } = node;
+    return { type, description, nullable, ...OPAQUE };
+  }
   const kept = Object.entries(node).filter(
     ([, value]) => typeof value !== "number" || Math.abs(value) !== Number.MAX_SAFE_INTEGER,
   );

@@ -47,6 +47,9 @@ export const keyedBy = (key: string) => ({
   "x-kubernetes-list-map-keys": [key],
 });
 
+/** The API server stores such a value as it is, and checks nothing within it. */
+export const OPAQUE = { "x-kubernetes-preserve-unknown-fields": true } as const;
+
 /** Zod's own refinements do not reach a CRD, so a rule across fields is written in CEL. */
 export const rules = (...list: { rule: string; message: string; fieldPath?: string }[]) => ({
   "x-kubernetes-validations": list,

@@ -1,6 +1,7 @@
 import type { Definition } from "./definition.ts";
 import { clusters } from "./kinds/cluster.ts";
 import { hubs } from "./kinds/hub.ts";
+import { clusterOverridePolicies, overridePolicies } from "./kinds/override-policy.ts";
 import { pendingRemovals } from "./kinds/pending-removal.ts";
 import { clusterPlacements, placements } from "./kinds/placement.ts";
 import { clusterPropagationPolicies, propagationPolicies } from "./kinds/propagation-policy.ts";
@@ -10,6 +11,8 @@ import { schedulerProfiles } from "./kinds/scheduler-profile.ts";
 export const definitions: readonly Definition[] = [
   propagationPolicies,
   clusterPropagationPolicies,
+  overridePolicies,
+  clusterOverridePolicies,
   schedulerProfiles,
   placements,
   clusterPlacements,

@@ -21,6 +21,13 @@ export { Duration, millisecondsOf } from "./duration.ts";
 export { contentHashOf, editionOf, podNeedsOf, schedulingInputsOf } from "./edition.ts";
 export { Cluster, clusterRef, clusters, isAway, type Resources } from "./kinds/cluster.ts";
 export { HUB, Hub, hubs, recordedRestore } from "./kinds/hub.ts";
+export {
+  AppliedOverride,
+  clusterOverridePolicies,
+  overridePolicies,
+  OverridePolicy,
+} from "./kinds/override-policy.ts";
+export { IMAGE_PARTS, OverrideRule, type PatchOperation } from "./kinds/override-rule.ts";
 export { PendingRemoval, pendingRemovals } from "./kinds/pending-removal.ts";
 export {
   APPROVAL,

@@ -24,7 +24,10 @@ const selectorFields = {
   labelSelector: LabelSelector.optional().describe("The object's labels."),
 };
 
-const ResourceSelector = z.object({
+/** A namespaced policy cannot name a namespace. */
+export const LocalSelector = z.object(selectorFields);
+
+export const ResourceSelector = z.object({
   ...selectorFields,
   namespace: z.string().min(1).max(63).optional().describe("The object's namespace."),
 });
@@ -186,7 +189,7 @@ export const propagationPolicies = define({
   shortNames: ["pp"],
   namespaced: true,
   description: "Says which members run the objects of its namespace.",
-  spec: specWith(z.object(selectorFields)),
+  spec: specWith(LocalSelector),
   columns,
 });
 

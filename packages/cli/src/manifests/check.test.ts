@@ -1,11 +1,19 @@
-import { Cluster, definitions, Placement, Policy, SchedulerProfile, schemaOf } from "@skerry/api";
+import {
+  Cluster,
+  definitions,
+  OverridePolicy,
+  Placement,
+  Policy,
+  SchedulerProfile,
+  schemaOf,
+} from "@skerry/api";
 import { expect, test } from "vitest";
 import { parseOwn } from "./check.ts";
 import { cel, CrdSchema } from "./crd-rules.ts";
 import { fullBudget } from "./limits.ts";
 import { documentsOf } from "./read.ts";
 
-const schemas = { Cluster, Placement, PropagationPolicy: Policy, SchedulerProfile };
+const schemas = { Cluster, OverridePolicy, Placement, PropagationPolicy: Policy, SchedulerProfile };
 
 /** The body starts on line 4. */
 function parse(kind: keyof typeof schemas, body: string, name = "a") {
@@ -56,6 +64,31 @@ test.each([
   ["clusterSelector: {matchExpressions: [{key: k, operator: In}]}", "[0].values: In and NotIn need values"],
 ])("a policy with %j is refused", (spec, message) => {
   expect(() => parse("PropagationPolicy", `spec:\n  ${spec}`)).toThrow(message);
+});
+
+test("an override's value may be anything", () => {
+  const patch =
+    "[{op: add, path: /a~1b, value: {c: [null, 9007199254740993]}}, {op: test, path: '', value: false}]";
+  const body = `spec: {rules: [{image: {registry: "[::1]:5000", tag: "\${cluster.name}"}, jsonPatch: ${patch}}]}`;
+  expect(parse("OverridePolicy", body).spec.rules[0].jsonPatch.map(({ value }) => value)).toEqual([
+    { c: [null, { $int64: "9007199254740993" }] },
+    false,
+  ]);
+});
+
+test.each([
+  ["image: {registry: mirror}", "image.registry: must be a host"],
+  ["image: {repository: 'web:1'}", "image.repository: must be a lower-case path"],
+  ["jsonPatch: [{op: add, path: /a}]", "jsonPatch[0].value: is needed for add"],
+  ["jsonPatch: [{op: move, path: /a}]", "jsonPatch[0].from: move and copy need from"],
+  [
+    "fieldPatch: [{path: data, patch: [{op: remove, path: /a}]}]",
+    "fieldPatch[0].path: must be a JSON pointer",
+  ],
+])("an override with %j is refused", (rule, message) => {
+  expect(() => parse("OverridePolicy", `spec: {rules: [{${rule}}]}`)).toThrow(
+    `f:4: spec.rules[0].${message}`,
+  );
 });
 
 test("the other kinds are held to their rules too", () => {
