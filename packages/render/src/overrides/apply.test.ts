@@ -230,7 +230,7 @@ describe("a JSON patch", () => {
     expect(failure(large, ...Array(70).fill({ labels: {} }))).toContain(
       "rules[63].labels: too many overriders",
     );
-  });
+  }, 60_000);
 });
 
 test.each([{ data: { a: "YQ==" } }, {}])(

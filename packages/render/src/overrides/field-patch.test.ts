@@ -107,7 +107,7 @@ test("the field must be a string, and the format can be named", () => {
 });
 
 test("any value reads back the same in JSON, YAML 1.1 and YAML 1.2", () => {
-  const text = fc.oneof(fc.string(), fc.string({ unit: fc.constantFrom(..." \n\t#:-'\"0e.é") }));
+  const text = fc.oneof(fc.string(), fc.string({ unit: fc.constantFrom(..." \n\t#:-'\"0e.é".split("")) }));
   const scalar = fc.oneof(
     text,
     fc.boolean(),

@@ -6,6 +6,8 @@ import { keyOf, plain } from "./read.ts";
 
 /** All that some version of YAML takes for another type, such as `no`, `1e3`, `12:30`, `2025-01-01` and `<<`. */
 const AMBIGUOUS = /^([-+]?([._\d]|e[-+]?\d)|(|~|=|<<|y|n|yes|no|on|off|true|false|null)$)/i;
+/** The library would print these as block scalars that lose the spaces. */
+const PADDED = /^\s|[ \t]\n*$/;
 
 /** Makes in a syntax tree, in place, the edits of a patch that is known to apply to its value. */
 export function patchTree(tree: unknown, patch: readonly PatchOperation[]): Node {
@@ -65,9 +67,7 @@ function inPlaceOf(old: unknown, node: unknown): unknown {
 }
 
 function nodeOf(value: unknown): Node {
-  if (typeof value === "string") {
-    return Object.assign(new Scalar(value), AMBIGUOUS.test(value) && { type: Scalar.QUOTE_DOUBLE });
-  }
+  if (typeof value === "string") return Object.assign(new Scalar(value), { type: styleOf(value) });
   if (Array.isArray(value)) return Object.assign(new YAMLSeq(), { items: value.map(nodeOf) });
   const digits = digitsOf(value);
   if (digits !== undefined) return plain(digits);
@@ -78,4 +78,10 @@ function nodeOf(value: unknown): Node {
     .sort()
     .map((key) => new Pair(nodeOf(key), nodeOf(value[key])));
   return Object.assign(new YAMLMap(), { items });
+}
+
+/** The library still quotes what the syntax does not allow in this style. */
+function styleOf(text: string): Scalar.Type | undefined {
+  if (AMBIGUOUS.test(text) || PADDED.test(text)) return Scalar.QUOTE_DOUBLE;
+  return text.includes("\n") ? Scalar.BLOCK_LITERAL : undefined;
 }
