@@ -1921,6 +1921,239 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: resourcetypes.skerry.dev
+spec:
+  group: skerry.dev
+  scope: Cluster
+  names:
+    kind: ResourceType
+    plural: resourcetypes
+    singular: resourcetype
+    categories:
+      - skerry
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Group
+          type: string
+          jsonPath: .spec.group
+        - name: Kind
+          type: string
+          jsonPath: .spec.kind
+        - name: Valid
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Valid")].status
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Valid")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: "Teaches Skerry a kind: its replicas, pods, dependencies, health
+            and status."
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                group:
+                  default: ""
+                  description: The API group of the kind that is described.
+                  type: string
+                  maxLength: 253
+                kind:
+                  type: string
+                  maxLength: 63
+                  pattern: ^[A-Z][-A-Za-z0-9]*$
+                  description: The kind that is described.
+                replicas:
+                  description: "Where its replica count is. Absent: as its scale subresource
+                    says."
+                  type: string
+                  maxLength: 256
+                  pattern: ^(\.[A-Za-z_][-A-Za-z0-9_]*|\["[^"*]+"\])+$
+                podTemplate:
+                  description: Where its pod template is. Room, dependencies and overrides of
+                    containers go by it.
+                  type: string
+                  maxLength: 256
+                  pattern: ^(\.[A-Za-z_][-A-Za-z0-9_]*|\["[^"*]+"\])+$
+                dependencies:
+                  description: Objects of its namespace that follow it.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      group:
+                        default: ""
+                        description: Its API group. Empty for the core kinds.
+                        type: string
+                        maxLength: 253
+                      kind:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[A-Z][-A-Za-z0-9]*$
+                        description: Its kind.
+                      path:
+                        description: Where the object names it, such as .spec.users[*].secretName.
+                        type: string
+                        maxLength: 256
+                        pattern: ^(\.[A-Za-z_][-A-Za-z0-9_]*|\["[^"*]+"\])(\.[A-Za-z_][-A-Za-z0-9_]*|\["[^"*]+"\]|\[\*\])*$
+                      expression:
+                        description: CEL over self that gives a name, or a list of names.
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                      optional:
+                        description: The object is sent even if it exists nowhere.
+                        type: boolean
+                    required:
+                      - kind
+                    x-kubernetes-validations:
+                      - rule: has(self.path) != has(self.expression)
+                        message: give either path or expression
+                retain:
+                  description: Fields that are sent when a copy is made, and are the member's from
+                    then on.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 256
+                    pattern: ^(\.[A-Za-z_][-A-Za-z0-9_]*|\["[^"*]+"\])(\.[A-Za-z_][-A-Za-z0-9_]*|\["[^"*]+"\]|\[\*\])*$
+                health:
+                  description: How to judge a copy. In each expression, self is that copy.
+                  type: object
+                  properties:
+                    ready:
+                      description: "CEL: whether the copy does its work."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                    available:
+                      description: "CEL: how many of its replicas serve. A move waits for them."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                    complete:
+                      description: "CEL: whether it has run to its end. Such a kind never runs twice."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                    failed:
+                      description: "CEL: whether it has ended badly, for a kind that has complete."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                    message:
+                      description: "CEL: what to say while it is not ready."
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                status:
+                  description: How the hub's status is made from the members'.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      path:
+                        type: string
+                        maxLength: 256
+                        pattern: ^(\.[A-Za-z_][-A-Za-z0-9_]*|\["[^"*]+"\])+$
+                        description: A field under .status.
+                      fold:
+                        description: How the members' values of that field become one.
+                        type: string
+                        enum:
+                          - Sum
+                          - Min
+                          - Max
+                          - First
+                          - Union
+                          - All
+                          - Any
+                          - Conditions
+                      expression:
+                        description: CEL over self, the hub's object, and members, a list of {name,
+                          replicas, status}.
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                    required:
+                      - path
+                    x-kubernetes-validations:
+                      - rule: has(self.fold) != has(self.expression)
+                        message: give either fold or expression
+                      - rule: self.path.startsWith('.status.')
+                        message: must be under .status
+                        fieldPath: .path
+              required:
+                - kind
+              description: What Skerry cannot tell from the kind's CRD. All but the kind is
+                optional.
+            status:
+              type: object
+              properties:
+                conditions:
+                  description: "Valid: its expressions parse, and no other describes the kind."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: The aspect that this condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: The cause, as one word for programs.
+                      message:
+                        type: string
+                        description: The cause, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation of the object that it was judged from.
+                        type: integer
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+              description: Whether it can be used.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: placements.skerry.dev
 spec:
   group: skerry.dev
@@ -2261,6 +2494,34 @@ spec:
                     - name
                     - generation
                     - rules
+                overrides:
+                  description: The override policies as they were applied, in order.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                        description: The policy's kind.
+                      name:
+                        type: string
+                        description: The policy's name.
+                      generation:
+                        type: integer
+                        description: The generation that was applied.
+                      rules:
+                        maxItems: 128
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: The policy's rules.
+                    required:
+                      - kind
+                      - name
+                      - generation
+                      - rules
                 inputs:
                   description: A hash of what the decision read in the object. Nothing is sent
                     while the object differs.
@@ -2302,10 +2563,104 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                   description: The members that hold a copy.
+                following:
+                  description: Those of them that hold it only because something there depends on
+                    it.
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                adopts:
+                  description: It has no policy, and that of what it follows says Adopt.
+                  type: boolean
+                dependencies:
+                  description: What follows it to its members.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                        description: Its kind and group, such as ConfigMap or Ingress.networking.k8s.io.
+                      name:
+                        type: string
+                        description: Its name.
+                      clusters:
+                        description: "The members where overrides leave it named. Absent: all."
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                    required:
+                      - kind
+                      - name
+                suspended:
+                  description: The members that its annotation keeps Skerry from writing to.
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                run:
+                  description: "For a Job or the like: where it has run."
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: Tells this run from that of an earlier object of the same name.
+                    uid:
+                      type: string
+                      description: The object's UID. Another in the same epoch is a new object, and
+                        runs again.
+                    epoch:
+                      type: integer
+                      description: The hub's epoch. A restore changes it along with every UID.
+                    clusters:
+                      description: The members where it has started. None makes it again.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                            description: The member's name.
+                          state:
+                            type: string
+                            enum:
+                              - Started
+                              - Complete
+                              - Failed
+                              - Lost
+                            description: "Lost: the member deleted it before it was seen to end."
+                          status:
+                            description: Its last status, which outlives the copy.
+                            type: object
+                            additionalProperties: {}
+                        required:
+                          - name
+                          - state
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                  required:
+                    - id
+                    - uid
+                    - epoch
+                unserved:
+                  description: Members that get no copy, for want of its API.
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                 reason:
-                  description: "Why the shares last changed: Created, Scaled, ObjectChanged,
-                    PolicyChanged, FleetChanged, Rebalanced, Drained, Tainted,
-                    FailedOver, FailedBack or Migrated."
+                  description: "Why the shares last changed: Created, Followed, Scaled,
+                    ObjectChanged, PolicyChanged, FleetChanged, Rebalanced,
+                    Drained, Tainted, FailedOver, FailedBack or Migrated."
                   type: string
                 move:
                   description: A move under way. The old places are kept until the new ones are
@@ -2549,6 +2904,10 @@ spec:
                           - Release
                         description: Delete removes the copy. Release leaves it running and takes
                           Skerry's marks off.
+                      cause:
+                        description: "Why it goes: SourceDeleted, SourceOrphaned, Moved, Unneeded or
+                          Withdrawn."
+                        type: string
                       id:
                         type: string
                         description: Tells the member's answer to this withdrawal from its answer to an
@@ -2619,16 +2978,25 @@ spec:
                           - Applied
                           - Progressing
                           - Ready
+                          - Complete
+                          - Failed
+                          - Held
+                          - Suspended
+                          - Drifted
                           - Refused
                           - Conflict
                           - Frozen
                           - Unreachable
                           - Removing
-                        description: How far the copy has come. A Deployment goes on from Applied to
-                          Progressing and Ready.
+                        description: How far the copy has come. A workload goes on from Applied to
+                          Progressing, and to Ready, Complete or Failed.
                       message:
                         description: What holds it up, in the member's own words where it gave any.
                         type: string
+                      status:
+                        description: The copy's own status.
+                        type: object
+                        additionalProperties: {}
                     required:
                       - name
                       - state
@@ -3020,6 +3388,34 @@ spec:
                     - name
                     - generation
                     - rules
+                overrides:
+                  description: The override policies as they were applied, in order.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                        description: The policy's kind.
+                      name:
+                        type: string
+                        description: The policy's name.
+                      generation:
+                        type: integer
+                        description: The generation that was applied.
+                      rules:
+                        maxItems: 128
+                        type: array
+                        items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: The policy's rules.
+                    required:
+                      - kind
+                      - name
+                      - generation
+                      - rules
                 inputs:
                   description: A hash of what the decision read in the object. Nothing is sent
                     while the object differs.
@@ -3061,10 +3457,104 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                   description: The members that hold a copy.
+                following:
+                  description: Those of them that hold it only because something there depends on
+                    it.
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                adopts:
+                  description: It has no policy, and that of what it follows says Adopt.
+                  type: boolean
+                dependencies:
+                  description: What follows it to its members.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                        description: Its kind and group, such as ConfigMap or Ingress.networking.k8s.io.
+                      name:
+                        type: string
+                        description: Its name.
+                      clusters:
+                        description: "The members where overrides leave it named. Absent: all."
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                    required:
+                      - kind
+                      - name
+                suspended:
+                  description: The members that its annotation keeps Skerry from writing to.
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                run:
+                  description: "For a Job or the like: where it has run."
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      description: Tells this run from that of an earlier object of the same name.
+                    uid:
+                      type: string
+                      description: The object's UID. Another in the same epoch is a new object, and
+                        runs again.
+                    epoch:
+                      type: integer
+                      description: The hub's epoch. A restore changes it along with every UID.
+                    clusters:
+                      description: The members where it has started. None makes it again.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                            description: The member's name.
+                          state:
+                            type: string
+                            enum:
+                              - Started
+                              - Complete
+                              - Failed
+                              - Lost
+                            description: "Lost: the member deleted it before it was seen to end."
+                          status:
+                            description: Its last status, which outlives the copy.
+                            type: object
+                            additionalProperties: {}
+                        required:
+                          - name
+                          - state
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
+                  required:
+                    - id
+                    - uid
+                    - epoch
+                unserved:
+                  description: Members that get no copy, for want of its API.
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                 reason:
-                  description: "Why the shares last changed: Created, Scaled, ObjectChanged,
-                    PolicyChanged, FleetChanged, Rebalanced, Drained, Tainted,
-                    FailedOver, FailedBack or Migrated."
+                  description: "Why the shares last changed: Created, Followed, Scaled,
+                    ObjectChanged, PolicyChanged, FleetChanged, Rebalanced,
+                    Drained, Tainted, FailedOver, FailedBack or Migrated."
                   type: string
                 move:
                   description: A move under way. The old places are kept until the new ones are
@@ -3308,6 +3798,10 @@ spec:
                           - Release
                         description: Delete removes the copy. Release leaves it running and takes
                           Skerry's marks off.
+                      cause:
+                        description: "Why it goes: SourceDeleted, SourceOrphaned, Moved, Unneeded or
+                          Withdrawn."
+                        type: string
                       id:
                         type: string
                         description: Tells the member's answer to this withdrawal from its answer to an
@@ -3378,16 +3872,25 @@ spec:
                           - Applied
                           - Progressing
                           - Ready
+                          - Complete
+                          - Failed
+                          - Held
+                          - Suspended
+                          - Drifted
                           - Refused
                           - Conflict
                           - Frozen
                           - Unreachable
                           - Removing
-                        description: How far the copy has come. A Deployment goes on from Applied to
-                          Progressing and Ready.
+                        description: How far the copy has come. A workload goes on from Applied to
+                          Progressing, and to Ready, Complete or Failed.
                       message:
                         description: What holds it up, in the member's own words where it gave any.
                         type: string
+                      status:
+                        description: The copy's own status.
+                        type: object
+                        additionalProperties: {}
                     required:
                       - name
                       - state
@@ -3475,6 +3978,9 @@ spec:
         - name: Drained
           type: boolean
           jsonPath: .spec.drained
+        - name: Suspended
+          type: boolean
+          jsonPath: .spec.suspended
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].message
@@ -3540,6 +4046,10 @@ spec:
                 drained:
                   description: Workloads leave the member, and none arrives. `skerry drain` and
                     `undrain` write it.
+                  type: boolean
+                suspended:
+                  description: Nothing is written to the member, and drift is only reported.
+                    `skerry suspend` and `resume` write it.
                   type: boolean
               description: How to reach the member, which `skerry join` writes, and what may
                 run there.
@@ -3784,6 +4294,10 @@ spec:
                     - Release
                   description: Delete removes the copy. Release leaves it running and takes
                     Skerry's marks off.
+                cause:
+                  description: "Why it goes: SourceDeleted, SourceOrphaned, Moved, Unneeded or
+                    Withdrawn."
+                  type: string
               required:
                 - cluster
                 - resource

@@ -5,6 +5,7 @@ import { clusterOverridePolicies, overridePolicies } from "./kinds/override-poli
 import { pendingRemovals } from "./kinds/pending-removal.ts";
 import { clusterPlacements, placements } from "./kinds/placement.ts";
 import { clusterPropagationPolicies, propagationPolicies } from "./kinds/propagation-policy.ts";
+import { resourceTypes } from "./kinds/resource-type.ts";
 import { schedulerProfiles } from "./kinds/scheduler-profile.ts";
 
 /** Every kind that `skerry init` installs. */
@@ -14,6 +15,7 @@ export const definitions: readonly Definition[] = [
   overridePolicies,
   clusterOverridePolicies,
   schedulerProfiles,
+  resourceTypes,
   placements,
   clusterPlacements,
   clusters,

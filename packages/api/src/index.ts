@@ -18,7 +18,6 @@ export { crdOf, schemaOf } from "./crd.ts";
 export type { Definition } from "./definition.ts";
 export { definitions } from "./definitions.ts";
 export { Duration, millisecondsOf } from "./duration.ts";
-export { contentHashOf, editionOf, podNeedsOf, schedulingInputsOf } from "./edition.ts";
 export { Cluster, clusterRef, clusters, isAway, type Resources } from "./kinds/cluster.ts";
 export { HUB, Hub, hubs, recordedRestore } from "./kinds/hub.ts";
 export {
@@ -33,7 +32,6 @@ export {
   APPROVAL,
   clusterPlacements,
   type CopyStatus,
-  isDecidedFor,
   isTiedTo,
   ownerUidOf,
   Placement,
@@ -43,11 +41,14 @@ export {
   type PlacementStatus,
   REBALANCE_REQUEST,
   sourceRefOf,
+  WITHDRAWAL_REQUEST,
 } from "./kinds/placement.ts";
 export {
   type AppliedPolicy,
+  type Attempt,
+  MAX_OVERRIDES,
   type PlacementSpec,
-  type RemovalAction,
+  RemovalAction,
   Share,
   targetOf,
   type Withdrawal,
@@ -59,6 +60,7 @@ export {
   propagationPolicies,
   type ResourceSelector,
 } from "./kinds/propagation-policy.ts";
+export { ResourceType, resourceTypes, type ResourceTypeSpec } from "./kinds/resource-type.ts";
 export {
   DEFAULT_PROFILE,
   type PluginName,
@@ -89,16 +91,7 @@ export {
   secretData,
   systemSecret,
 } from "./system-secrets.ts";
-export { isCrd, holdsData, isNamespace, isSecret, namespaceKey, namespaceRef } from "./traits.ts";
+export { CRD, isCrd, holdsData, isNamespace, isSecret, namespaceKey, namespaceRef } from "./traits.ts";
 export { isBuiltIn, isMadeByWorkloadController, kindTravels, travels } from "./travel.ts";
 export { compareRevisions, compareVersions, epochOf, Version, versionOf } from "./version.ts";
-export {
-  hasOrdinals,
-  isDeployment,
-  isJob,
-  isWorkload,
-  podSpecOf,
-  podSpecPathOf,
-  replicasOf,
-  usesClaims,
-} from "./workloads.ts";
+export { hasOrdinals, isDeployment, isJob } from "./workloads.ts";

@@ -15,8 +15,9 @@ const VERSION = `${GROUP}/version`;
 const SIGNATURE = `${GROUP}/signature`;
 const DIGEST = `${GROUP}/digest`;
 const ADOPTED = `${GROUP}/adopted`;
+const RUN = `${GROUP}/run`;
 
-export const MARK_ANNOTATIONS = [SOURCE, VERSION, SIGNATURE, DIGEST, ADOPTED] as const;
+export const MARK_ANNOTATIONS = [SOURCE, VERSION, SIGNATURE, DIGEST, ADOPTED, RUN] as const;
 
 export const Marks = z.object({
   hub: z.string(),
@@ -29,6 +30,8 @@ export const Marks = z.object({
   digest: z.string(),
   /** It was there before Skerry, which therefore never deletes it. */
   adopted: z.boolean(),
+  /** Of a copy that runs once: the id of its run. */
+  run: z.string().optional(),
 });
 export type Marks = z.infer<typeof Marks>;
 
@@ -47,6 +50,7 @@ export function withMarks(
     [SIGNATURE]: digestOf([source, marks.version], memberKey),
     [DIGEST]: marks.digest,
     ...(marks.adopted && { [ADOPTED]: "true" }),
+    ...(marks.run && { [RUN]: marks.run }),
   };
   return { ...manifest, metadata: { ...metadata, labels, annotations } };
 }
@@ -64,6 +68,7 @@ export function marksOf(object: Manifest, memberKey: string): Marks | undefined 
     version: signed ? annotations[VERSION] : undefined,
     digest: annotations[DIGEST] ?? "",
     adopted: annotations[ADOPTED] === "true",
+    run: annotations[RUN],
   };
 }
 

@@ -20,6 +20,11 @@ export const ClusterName = z
   .max(63)
   .regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/);
 
+export const KindName = z
+  .string()
+  .max(63)
+  .regex(/^[A-Z][-A-Za-z0-9]*$/);
+
 const MAX_NAME = 253;
 const DNS_SUBDOMAIN = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/;
 

@@ -1,7 +1,7 @@
 /** What the services need to know about built-in kinds. */
-import { groupKindOf, keyOf, type Kind, type KubeObject, type Ref, valueAt } from "@skerry/kube";
+import { groupKindOf, keyOf, type Kind, type Manifest, type Ref, valueAt } from "@skerry/kube";
 
-const CRD = "CustomResourceDefinition.apiextensions.k8s.io";
+export const CRD = "CustomResourceDefinition.apiextensions.k8s.io";
 
 const HOLDS_DATA = new Set(["Namespace", "PersistentVolumeClaim", "PersistentVolume", CRD]);
 
@@ -10,7 +10,7 @@ export const isNamespace = (kind: Kind): boolean => groupKindOf(kind) === "Names
 export const isCrd = (kind: Kind): boolean => groupKindOf(kind) === CRD;
 
 /** Deleting it would take data with it, so no move ever does. */
-export const holdsData = (object: KubeObject): boolean =>
+export const holdsData = (object: Manifest): boolean =>
   HOLDS_DATA.has(groupKindOf(object)) ||
   valueAt(object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete";
 

@@ -37,6 +37,9 @@ export const eventSchemas = {
   "placement.overcommitted": OfObject.extend({ clusters: z.array(Share) }).describe(
     "Replicas were sent to members that have no room for them.",
   ),
+  "placement.unserved": OfObject.extend({ clusters: z.array(z.string()) }).describe(
+    "Members get no copy, for want of the object's API.",
+  ),
   "placement.frozen": OfObject.extend(cause).describe("No decision can be made, and the copies stay."),
   "placement.removed": OfObject.extend({ reason: z.string(), owed: z.array(z.string()) }).describe(
     "A Placement has ended. `owed` lists the absent members whose copies are dealt with on their return.",
@@ -45,9 +48,13 @@ export const eventSchemas = {
     "New content is on its way to members.",
   ),
   "object.applied": OfCopy.extend({ version: z.string() }).describe("A member took new content."),
-  "object.drifted": OfCopy.describe("A copy was changed or deleted in the member, and was put back."),
-  "object.refused": OfCopy.extend(cause).describe("A member did not take what it was sent."),
-  "object.deleted": OfCopy.describe("A copy was deleted."),
+  "object.drifted": OfCopy.extend({ repaired: z.boolean() }).describe(
+    "A copy was changed or deleted in the member. It was put back, unless it is suspended.",
+  ),
+  "object.refused": OfCopy.extend(cause).describe(
+    "An object is held back from a member, or the member did not take it.",
+  ),
+  "object.deleted": OfCopy.extend({ cause: z.string().optional() }).describe("A copy was deleted."),
   "object.released": OfCopy.extend({ message: z.string() }).describe(
     "A copy was left running, and is no longer Skerry's.",
   ),

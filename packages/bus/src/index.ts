@@ -10,6 +10,8 @@ export {
   desired,
   desiredKey,
   DISPATCHER,
+  type Hold,
+  type Need,
   type Remove,
   splitDesiredKey,
 } from "./topics/desired.ts";
@@ -17,6 +19,7 @@ export { HEALTH, type Health, health, HEALTH_PERIOD_MS } from "./topics/health.t
 export { type HubRecord, type ObjectRecord, observedHub, SNAPSHOT, type Snapshot } from "./topics/hub.ts";
 export { type Interest, interests } from "./topics/interest.ts";
 export {
+  AUTOSCALERS,
   type Copy,
   copyOf,
   followCopies,
@@ -24,6 +27,7 @@ export {
   type Observed,
   observed,
   observedKey,
+  scalerOf,
 } from "./topics/observed.ts";
 export { type Outcome, outcomes } from "./topics/outcome.ts";
 export {

@@ -5,7 +5,7 @@ import { Discovery, rootOf } from "./discovery.ts";
 import { type Kind, KubeObject, type Manifest, type Ref, refOf } from "./object.ts";
 import { type Call, Transport } from "./transport.ts";
 
-const FIELD_MANAGER = "skerry";
+export const FIELD_MANAGER = "skerry";
 const PAGE_SIZE = 500;
 
 const Page = z.object({
@@ -67,9 +67,10 @@ export class Kube {
     return all;
   }
 
-  create(manifest: Manifest, signal: AbortSignal): Promise<KubeObject> {
+  create(manifest: Manifest, signal: AbortSignal, { dryRun = false } = {}): Promise<KubeObject> {
     const { apiVersion, kind, namespace } = refOf(manifest);
-    return this.#write({ apiVersion, kind, namespace }, { method: "POST", body: manifest }, signal);
+    const query = { dryRun: dryRun ? "All" : undefined };
+    return this.#write({ apiVersion, kind, namespace }, { method: "POST", query, body: manifest }, signal);
   }
 
   /** A `uid` or `resourceVersion` in the manifest is a precondition. */

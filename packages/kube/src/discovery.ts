@@ -39,6 +39,12 @@ export interface Survey {
   readonly failed: readonly { readonly group: string; readonly error: unknown }[];
 }
 
+const CORE = { name: "", versions: [], preferredVersion: { groupVersion: "v1" } };
+
+const bestFirst = ({ preferredVersion, versions }: z.infer<typeof Groups>["groups"][number]) => [
+  ...new Set([preferredVersion, ...versions].map(({ groupVersion }) => groupVersion)),
+];
+
 export const rootOf = (apiVersion: string): string =>
   apiVersion.includes("/") ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
 
@@ -60,25 +66,38 @@ export class Discovery {
     return resource;
   }
 
+  /** A kind such as `Ingress.networking.k8s.io`, in the best version that serves it. Undefined if none does. */
+  async find(groupKind: string, signal: AbortSignal): Promise<Resource | undefined> {
+    const isIt = (resource: Resource) => groupKindOf(resource) === groupKind;
+    const known = [...this.#known.values()].flat().find(isIt);
+    if (known) return known;
+
+    const group = groupKind.split(".").slice(1).join(".");
+    const { groups } = Groups.parse(await this.#transport.request({ path: "/apis" }, signal));
+    for (const version of [CORE, ...groups].filter(({ name }) => name === group).flatMap(bestFirst)) {
+      const found = (await this.resourcesIn(version, signal)).find(isIt);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
   forget({ apiVersion }: Kind): void {
     this.#known.delete(apiVersion);
   }
 
   async survey(signal: AbortSignal): Promise<Survey> {
     const { groups } = Groups.parse(await this.#transport.request({ path: "/apis" }, signal));
-    const core = { name: "", versions: [], preferredVersion: { groupVersion: "v1" } };
     const failed: Survey["failed"][number][] = [];
 
     const served = await Promise.all(
-      [core, ...groups].map(async ({ name, versions, preferredVersion }) => {
-        const bestFirst = new Set([preferredVersion, ...versions].map((v) => v.groupVersion));
+      [CORE, ...groups].map(async (group) => {
         try {
           return (
-            await Promise.all([...bestFirst].map((version) => this.resourcesIn(version, signal)))
+            await Promise.all(bestFirst(group).map((version) => this.resourcesIn(version, signal)))
           ).flat();
         } catch (error) {
           signal.throwIfAborted();
-          failed.push({ group: name, error });
+          failed.push({ group: group.name, error });
           return [];
         }
       }),

@@ -10,7 +10,7 @@ export {
   withoutZeros,
 } from "./amounts.ts";
 export { ApiError, hasCode, isConflict, KindNotServed } from "./api-error.ts";
-export { type Collection, Kube } from "./client.ts";
+export { type Collection, FIELD_MANAGER, Kube } from "./client.ts";
 export type { Resource } from "./discovery.ts";
 export { digestOf, isRecord, listAt, parseJson, sameJson, stringifyJson, valueAt, without } from "./json.ts";
 export { type Context, type KubeconfigChoice, loadKubeconfig } from "./kubeconfig.ts";
@@ -30,6 +30,7 @@ export {
   refOf,
   splitKey,
 } from "./object.ts";
+export { FIELD_PATH, LIST_PATH, mapAt, parsePath, type Path, valuesAt, withValueAt } from "./path.ts";
 export { backoff, pause, poll } from "./pause.ts";
 export { podLimits, podRequests } from "./pod-resources.ts";
 export { parseQuantity } from "./quantity.ts";

@@ -1,21 +1,56 @@
-import { HUB_LABEL, isJob, LAST_APPLIED, MARK_ANNOTATIONS, POLICY_LABEL } from "@skerry/api";
-import { isRecord, type KubeObject, type Manifest, valueAt, without } from "@skerry/kube";
+import {
+  type Cluster,
+  CONTROL_ANNOTATIONS,
+  CONTROL_LABELS,
+  DEPENDS_ON,
+  HUB_LABEL,
+  isJob,
+  LAST_APPLIED,
+  MARK_ANNOTATIONS,
+  type PlacementSpec,
+} from "@skerry/api";
+import { dependenciesOf, type Dependency, type Reading } from "@skerry/interpret";
+import { type KubeObject, type Manifest, memoized, valueAt, without, withValueAt } from "@skerry/kube";
 import { withoutHubFields } from "./hub-only.ts";
+import { applyOverrides } from "./overrides/apply.ts";
 
 /** Present when a Deployment was exported from a cluster that ran it. Each member counts for itself. */
 const REVISION = "deployment.kubernetes.io/revision";
 
-/** One member's part of a workload. What is absent is as the source has it. */
-export interface Part {
-  readonly replicas?: number | undefined;
-  readonly completions?: number | undefined;
-  /** Added to a StatefulSet's own first ordinal. */
-  readonly firstOrdinal?: number | undefined;
-}
+export type Rendering =
+  | { readonly kind: "rendered"; readonly manifest: Manifest; readonly dependencies: readonly Dependency[] }
+  | { readonly kind: "failed"; readonly message: string };
+
+type Decision = Pick<PlacementSpec, "clusters" | "ordinals" | "overrides" | "run">;
 
 /** What one member is sent. It holds nothing that a restore of the hub would change. */
-export function render(source: KubeObject, part: Part): Manifest {
-  const { apiVersion, kind, metadata, spec } = source;
+export function render(reading: Reading, decision: Decision, cluster: Pick<Cluster, "metadata">): Rendering {
+  const { object, type } = reading;
+  if (type.problem) return { kind: "failed", message: type.problem };
+
+  const { name, labels = {} } = cluster.metadata;
+  const plain = withPart(portableOf(object), reading, decision, name);
+  const result = applyOverrides(plain, decision.overrides ?? [], {
+    cluster: { name, labels },
+    podSpecPath: type.podSpec,
+  });
+  if (result.kind === "failed") return result;
+
+  const { list, problem } =
+    result.manifest === plain
+      ? reading.dependencies
+      : dependenciesOf(result.manifest, type, object.metadata.annotations?.[DEPENDS_ON]);
+  if (problem) return { kind: "failed", message: problem };
+  return {
+    kind: "rendered",
+    manifest: withoutEarlyCleanUp(result.manifest, decision, name),
+    dependencies: list,
+  };
+}
+
+/** The source without all that only means something on the hub. Each member's manifest starts from it. */
+export const portableOf = memoized((source: KubeObject): Manifest => {
+  const { apiVersion, kind, metadata } = source;
   const manifest = {
     ...without(source, "status"),
     apiVersion,
@@ -23,18 +58,44 @@ export function render(source: KubeObject, part: Part): Manifest {
     metadata: {
       name: metadata.name,
       namespace: metadata.namespace,
-      labels: without(metadata.labels, POLICY_LABEL, HUB_LABEL),
-      annotations: without(metadata.annotations, LAST_APPLIED, REVISION, ...MARK_ANNOTATIONS),
+      labels: without(metadata.labels, HUB_LABEL, ...CONTROL_LABELS),
+      annotations: without(
+        metadata.annotations,
+        LAST_APPLIED,
+        REVISION,
+        ...MARK_ANNOTATIONS,
+        ...CONTROL_ANNOTATIONS,
+      ),
     },
-    ...(isRecord(spec) && { spec: { ...spec, ...fieldsOf(part, source) } }),
   };
   return withoutHubFields(manifest, metadata["managedFields"]);
+});
+
+function withPart(
+  manifest: Manifest,
+  { type }: Reading,
+  { clusters, ordinals }: Decision,
+  member: string,
+): Manifest {
+  const { replicas, completions } = clusters.find(({ name }) => name === member) ?? {};
+  if (replicas === undefined) return manifest;
+  if (isJob(manifest))
+    return withValueAt(
+      withValueAt(manifest, ["spec", "parallelism"], replicas),
+      ["spec", "completions"],
+      completions,
+    );
+
+  const sized = withValueAt(manifest, type.replicas ?? [], replicas);
+  const first = ordinals?.find(({ name }) => name === member)?.start;
+  if (!first) return sized;
+  const own = valueAt(manifest, "spec", "ordinals", "start");
+  return withValueAt(sized, ["spec", "ordinals", "start"], first + (typeof own === "number" ? own : 0));
 }
 
-function fieldsOf({ replicas, completions, firstOrdinal }: Part, source: KubeObject) {
-  if (replicas === undefined) return {};
-  if (isJob(source)) return { parallelism: replicas, completions };
-  if (!firstOrdinal) return { replicas };
-  const own = valueAt(source, "spec", "ordinals", "start");
-  return { replicas, ordinals: { start: firstOrdinal + (typeof own === "number" ? own : 0) } };
+/** A member may clean up a Job only when the hub has its result. */
+function withoutEarlyCleanUp(manifest: Manifest, { run }: Decision, member: string): Manifest {
+  const state = run?.clusters?.find(({ name }) => name === member)?.state ?? "Started";
+  if (!isJob(manifest) || state !== "Started") return manifest;
+  return withValueAt(manifest, ["spec", "ttlSecondsAfterFinished"], undefined);
 }

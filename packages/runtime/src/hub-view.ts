@@ -1,15 +1,21 @@
 import {
   Cluster,
+  clusterOverridePolicies,
   clusterPlacements,
   clusterPropagationPolicies,
   clusters,
+  CRD,
   hubs,
+  overridePolicies,
+  OverridePolicy,
   PendingRemoval,
   pendingRemovals,
   Placement,
   placements,
   Policy,
   propagationPolicies,
+  ResourceType,
+  resourceTypes,
   SchedulerProfile,
   schedulerProfiles,
   sourceRefOf,
@@ -23,6 +29,7 @@ import {
   SNAPSHOT,
   type Snapshot,
 } from "@skerry/bus";
+import { groupKindOfCrd, groupKindOfType, type Reading, Types } from "@skerry/interpret";
 import { groupKindOf, keyOf, type KubeObject, refOf, sameJson, splitKey, valueAt } from "@skerry/kube";
 import { Groups } from "./groups.ts";
 
@@ -31,9 +38,9 @@ const ECHO_TIMEOUT_MS = 10_000;
 
 /** The hub as the watcher last saw it. A source is any object that may travel. */
 export class HubView {
-  /** A source, its Placement, or a removal that is owed for it has changed. */
+  /** A source, what its kind means, its Placement, or a removal that is owed for it has changed. */
   readonly sourceChanges = new Changes<[key: string]>();
-  /** The namespace is empty for a cluster-scoped policy, and for a profile. */
+  /** The namespace is empty for a cluster-scoped policy, a profile and a ResourceType. */
   readonly policyChanges = new Changes<[namespace: string]>();
   /** A member, its credential, or the state of the snapshot has changed, which may affect anything. Not so its room. */
   readonly fleetChanges = new Changes<[]>();
@@ -43,9 +50,13 @@ export class HubView {
   readonly #placements = new Groups(Placement, (placement) => keyOf(sourceRefOf(placement)));
   readonly #removals = new Groups(PendingRemoval, ({ spec }) => keyOf(spec.resource));
   readonly #policies = new Groups(Policy, ({ metadata }) => metadata.namespace ?? "");
+  readonly #overrides = new Groups(OverridePolicy, ({ metadata }) => metadata.namespace ?? "");
+  readonly #described = new Groups(ResourceType, ({ spec }) => groupKindOfType(spec));
+  readonly #crds = new Map<string, KubeObject>();
   readonly #clusters = new Groups(Cluster, ({ metadata }) => metadata.name);
   readonly #profiles = new Groups(SchedulerProfile, () => "");
   readonly #echoes = new Map<string, () => void>();
+  #types: Types | undefined;
   #fleet: readonly Cluster[] = [];
   #byName = new Map<string, Cluster>();
   #snapshot: Snapshot | undefined;
@@ -77,6 +88,19 @@ export class HubView {
     return this.record(key)?.object;
   }
 
+  get types(): Types {
+    return (this.#types ??= new Types(this.#crds.values(), this.resourceTypes()));
+  }
+
+  reading(key: string): Reading | undefined {
+    const object = this.object(key);
+    return object && this.types.read(object);
+  }
+
+  resourceTypes(): ResourceType[] {
+    return [...this.#described.names()].flatMap((groupKind) => this.#described.get(groupKind));
+  }
+
   /** The key of every source, and of each that is gone while something of it remains. */
   sourceKeys(): Set<string> {
     return new Set([...this.#sources, ...this.#placements.names(), ...this.#removals.names()]);
@@ -95,15 +119,19 @@ export class HubView {
     return [...(namespace ? this.#policies.get(namespace) : []), ...this.#policies.get("")];
   }
 
+  overridesFor(namespace: string | undefined): readonly OverridePolicy[] {
+    return [...(namespace ? this.#overrides.get(namespace) : []), ...this.#overrides.get("")];
+  }
+
   profiles(): readonly SchedulerProfile[] {
     return this.#profiles.get("");
   }
 
   /** A policy or profile that applies here and does not parse, as one of a later release might not. */
   unreadablePolicyFor(namespace: string | undefined): string | undefined {
-    return [...this.#policies.unreadable, ...this.#profiles.unreadable].find((key) =>
-      ["", namespace].includes(splitKey(key).namespace),
-    );
+    return [this.#policies, this.#overrides, this.#profiles, this.#described]
+      .flatMap(({ unreadable }) => [...unreadable])
+      .find((key) => ["", namespace].includes(splitKey(key).namespace));
   }
 
   /** Undefined for an object of an aggregated API, whose revisions are not the hub's. */
@@ -164,6 +192,20 @@ export class HubView {
       case groupKindOf(clusterPropagationPolicies):
         this.#policies.set(key, object);
         return this.policyChanges.tell(namespace);
+      case groupKindOf(overridePolicies):
+      case groupKindOf(clusterOverridePolicies):
+        this.#overrides.set(key, object);
+        return this.policyChanges.tell(namespace);
+      case groupKindOf(resourceTypes):
+        this.#reinterpret(this.#described.set(key, object));
+        return this.policyChanges.tell("");
+      case CRD: {
+        const crd = object ?? this.#crds.get(key);
+        if (object) this.#crds.set(key, object);
+        else this.#crds.delete(key);
+        this.#reinterpret(crd ? [groupKindOfCrd(crd)] : []);
+        break;
+      }
       case groupKindOf(schedulerProfiles):
         this.#profiles.set(key, object);
         return this.policyChanges.tell("");
@@ -181,6 +223,13 @@ export class HubView {
     if (object) this.#sources.add(key);
     else this.#sources.delete(key);
     this.sourceChanges.tell(key);
+  }
+
+  #reinterpret(groupKinds: Iterable<string>): void {
+    this.#types = undefined;
+    for (const groupKind of this.#snapshot ? groupKinds : []) {
+      for (const key of this.#sources) if (key.startsWith(`${groupKind}/`)) this.sourceChanges.tell(key);
+    }
   }
 
   /** The watcher's word that it is done counts only once all that it wrote has arrived. */

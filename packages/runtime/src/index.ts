@@ -9,4 +9,5 @@ export type { Context, Service } from "./service.ts";
 export { MAX_WITHDRAWALS, readAllowList, readSettings } from "./settings.ts";
 export { type NamedTask, TaskSet } from "./task-set.ts";
 export { allOf, keepRunning, together, untilAborted } from "./tasks.ts";
+export { Waiters } from "./waiters.ts";
 export type { Result, WorkQueue } from "./work-queue.ts";

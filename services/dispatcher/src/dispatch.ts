@@ -1,102 +1,145 @@
-import { type Cluster, editionOf } from "@skerry/api";
-import { type Desired, seal } from "@skerry/bus";
-import { digestOf, type KubeObject, refOf } from "@skerry/kube";
-import { render } from "@skerry/render";
-import { allOf, type Context, type Fleet } from "@skerry/runtime";
+import type { Cluster } from "@skerry/api";
+import type { Desired, Need } from "@skerry/bus";
+import { type Dependency, dependencyKey, editionOf, reaches } from "@skerry/interpret";
+import { refOf, splitKey } from "@skerry/kube";
+import { allOf, type Context, type Fleet, type HubView, type Result, type Waiters } from "@skerry/runtime";
+import { draftOf, type SecretSource } from "./draft.ts";
 import type { Heading, Outbox } from "./outbox.ts";
-import { type Order, orderFor } from "./plan.ts";
+import { type Inputs, orderFor } from "./plan.ts";
 
-/** A Secret's data is not on the bus. This is its hash there, and a way to the whole of it. */
-interface SecretSource {
-  readonly digest: string;
-  /** Undefined if it has changed since it was observed, in which case it is about to be observed again. */
-  read(): Promise<KubeObject | undefined>;
-}
+/** How long new content waits for that of its dependencies to be sent first. Two that name each other wait it out. */
+const PATIENCE_MS = 2000;
 
-interface Draft {
-  readonly heading: Heading;
-  readonly complete: () => Promise<Desired | undefined>;
+export interface Dispatching {
+  readonly context: Context;
+  readonly outboxes: Fleet<Outbox>;
+  readonly waiters: Waiters;
 }
 
 /** Tells each member what it is to do about one object, where that is news to it. */
-export async function dispatch(context: Context, outboxes: Fleet<Outbox>, key: string, signal: AbortSignal) {
-  const { view, emit } = context;
+export async function dispatch(
+  { context, outboxes, waiters }: Dispatching,
+  key: string,
+  signal: AbortSignal,
+): Promise<Result> {
+  const { view } = context;
   const epoch = view.trusted?.epoch;
   if (epoch === undefined) return;
 
-  const source = view.object(key);
-  const inputs = {
+  const inputs = inputsOf(view, key, epoch);
+  const secret = secretSourceOf(context, key, signal);
+  const news = view.clusters().flatMap((cluster) => {
+    const outbox = outboxes.get(cluster.metadata.name);
+    const order = orderFor(cluster, inputs);
+    if (!outbox || order.kind === "wait") return [];
+    const needOf = (dependency: Dependency) => needIn(view, cluster, splitKey(key).namespace, dependency);
+    const draft = order.kind === "none" ? undefined : draftOf(order, cluster, needOf, secret);
+    return draft && outbox.holds(key, draft.heading) ? [] : [{ cluster, outbox, draft }];
+  });
+
+  const unsent = news.flatMap(({ cluster, outbox, draft }) =>
+    newNeedsOf(draft?.heading, outbox.digestOf(key)).filter((need) =>
+      isUnsent(view, epoch, cluster, outbox, need),
+    ),
+  );
+  const ms =
+    unsent.length > 0
+      ? PATIENCE_MS -
+        waiters.wait(
+          key,
+          "",
+          unsent.map((need) => need.key),
+        )
+      : 0;
+  if (ms > 0) return { kind: "wait", ms };
+  waiters.end(key);
+
+  const sent: Sent[] = [];
+  await allOf(
+    news.map(async ({ cluster, outbox, draft }) => {
+      if (!draft) return outbox.delete(key);
+      const record = await draft.complete();
+      if (!record) return;
+      if (record.action === "hold" || record.digest !== outbox.digestOf(key))
+        sent.push({ cluster: cluster.metadata.name, record });
+      await outbox.put(key, record);
+    }),
+  );
+  waiters.moved(key);
+  await announce(context, sent);
+}
+
+function inputsOf(view: HubView, key: string, epoch: number): Inputs {
+  const source = view.reading(key);
+  return {
     epoch,
     source,
-    revision: source && view.revisionOf(source),
+    revision: source && view.revisionOf(source.object),
     placement: view.placementOf(key),
     removals: view.removalsOf(key),
   };
-  const secret = secretSourceOf(context, key, signal);
-  const changed: { cluster: string; heading: Heading }[] = [];
-
-  const tell = async (cluster: Cluster) => {
-    const outbox = outboxes.get(cluster.metadata.name);
-    const order = orderFor(cluster.metadata.name, inputs);
-    if (!outbox || order.kind === "wait") return;
-    if (order.kind === "none") return outbox.delete(key);
-
-    const { heading, complete } = draftOf(order, cluster, secret);
-    const record = outbox.holds(key, heading) ? undefined : await complete();
-    if (!record) return;
-    if (record.action === "apply" && record.digest !== outbox.digestOf(key)) {
-      changed.push({ cluster: cluster.metadata.name, heading });
-    }
-    await outbox.put(key, record);
-  };
-  await allOf(view.clusters().map(tell));
-
-  if (!changed[0]) return;
-  const { resource, version } = changed[0].heading;
-  const clusters = changed.map(({ cluster }) => cluster).sort();
-  await emit({ name: "object.dispatched", data: { resource, clusters, version }, occasion: version });
 }
 
-function draftOf(
-  order: Exclude<Order, { kind: "wait" | "none" }>,
+function needIn(
+  view: HubView,
+  { metadata }: Cluster,
+  namespace: string,
+  { groupKind, name, optional }: Dependency,
+): Need {
+  const key = dependencyKey(namespace, groupKind, name);
+  const source = view.reading(key);
+  const policies = view.policiesFor(source?.object.metadata.namespace);
+  const coming = source && reaches(metadata.name, source, view.placementOf(key)?.spec, policies);
+  return { key, optional: optional || undefined, coming: coming || undefined };
+}
+
+const newNeedsOf = (heading: Heading | undefined, sentDigest: string | undefined) =>
+  heading?.action === "apply" && heading.digest !== sentDigest ? (heading.needs ?? []) : [];
+
+/** The member was sent an older form of it, and would take that for the one to wait for. */
+function isUnsent(
+  view: HubView,
+  epoch: number,
   cluster: Cluster,
-  secret?: SecretSource,
-): Draft {
-  const about = { resource: order.resource, version: order.version, joined: cluster.metadata.uid };
-  const whole = (record: Desired): Draft => ({ heading: record, complete: async () => record });
-  const hold = (reason: string) => whole({ ...about, action: "hold", digest: "", reason });
+  outbox: Outbox,
+  { key, coming }: Need,
+): boolean {
+  const sent = outbox.editionOf(key);
+  if (!coming || sent === undefined) return false;
+  const order = orderFor(cluster, inputsOf(view, key, epoch));
+  return (
+    order.kind === "wait" || (order.kind === "send" && editionOf(order.source, order.spec, cluster) !== sent)
+  );
+}
 
-  if (order.kind === "hold") return hold(order.reason);
-  if (order.kind === "remove") {
-    return whole({ ...about, action: order.action === "Delete" ? "delete" : "release", digest: order.id });
-  }
-  const basis = { edition: editionOf(order.source), replicas: order.part.replicas };
-  const apply = { ...about, action: "apply", adopt: order.adopt, basis } as const;
-  if (!secret) {
-    const manifest = render(order.source, order.part);
-    return whole({ ...apply, digest: digestOf(manifest), content: { manifest } });
-  }
+interface Sent {
+  readonly cluster: string;
+  readonly record: Desired;
+}
 
-  const { sealingKey } = cluster.spec;
-  if (!sealingKey) return hold("the member has no key to seal Secrets to: join it again");
-  const heading = { ...apply, digest: digestOf([secret.digest, sealingKey]) };
-  return {
-    heading,
-    async complete() {
-      const source = await secret.read();
-      return source && { ...heading, content: { sealed: await seal(render(source, {}), sealingKey) } };
-    },
-  };
+async function announce({ emit }: Context, sent: readonly Sent[]): Promise<void> {
+  for (const { cluster, record } of sent) {
+    if (record.action !== "hold" || record.state !== "Held") continue;
+    const data = { resource: record.resource, cluster, reason: record.state, message: record.reason };
+    await emit({ name: "object.refused", data, occasion: record.version });
+  }
+  const applied = sent.filter(({ record }) => record.action === "apply");
+  if (!applied[0]) return;
+  const { resource, version } = applied[0].record;
+  const clusters = applied.map(({ cluster }) => cluster).sort();
+  await emit({ name: "object.dispatched", data: { resource, clusters, version }, occasion: version });
 }
 
 function secretSourceOf({ view, hub }: Context, key: string, signal: AbortSignal): SecretSource | undefined {
   const { object, secretDigest } = view.record(key) ?? {};
   if (!object || secretDigest === undefined) return undefined;
 
-  let reading: Promise<KubeObject | undefined> | undefined;
   const read = async () => {
     const whole = await hub.get(refOf(object), signal);
-    return whole?.metadata.resourceVersion === object.metadata.resourceVersion ? whole : undefined;
+    return whole?.metadata.resourceVersion === object.metadata.resourceVersion
+      ? view.types.read(whole)
+      : undefined;
   };
+  let reading: ReturnType<typeof read> | undefined;
   return { digest: secretDigest, read: () => (reading ??= read()) };
 }

@@ -1,5 +1,5 @@
 import { pause } from "@skerry/kube";
-import { Fleet, followSources, type HubView, type Service, together } from "@skerry/runtime";
+import { Fleet, followSources, type HubView, type Service, together, Waiters } from "@skerry/runtime";
 import { dispatch } from "./dispatch.ts";
 import { Outbox } from "./outbox.ts";
 
@@ -11,6 +11,7 @@ export const dispatcher: Service = {
     const { view, bus } = context;
     const queue = context.queue("objects", 64);
     const outboxes = new Fleet((member, scope) => Outbox.open(bus, member, scope));
+    const waiters = new Waiters((key) => queue.add(key));
 
     const replaySources = followSources(view, queue, signal);
     // A member may also have been told of objects that the hub no longer knows.
@@ -26,7 +27,7 @@ export const dispatcher: Service = {
     return together(
       signal,
       (scope) => outboxes.run(view, opened, scope),
-      (scope) => queue.run((key) => dispatch(context, outboxes, key, scope), scope),
+      (scope) => queue.run((key) => dispatch({ context, outboxes, waiters }, key, scope), scope),
       (scope) => sweepInterests(view, outboxes, scope),
     );
   },

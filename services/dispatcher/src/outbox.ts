@@ -21,7 +21,8 @@ export type Heading = WithoutContent<Desired>;
 function memoOf(heading: Heading) {
   const version =
     heading.action === "apply" || heading.action === "hold" ? epochOf(heading.version) : heading.version;
-  return { digest: heading.digest, all: digestOf({ ...heading, version, content: undefined }) };
+  const edition = heading.action === "apply" ? heading.basis.edition : undefined;
+  return { digest: heading.digest, edition, all: digestOf({ ...heading, version, content: undefined }) };
 }
 
 /** What the dispatcher tells one member. */
@@ -47,6 +48,10 @@ export class Outbox {
 
   digestOf(key: string): string | undefined {
     return this.#desired.get(desiredKey(DISPATCHER, key))?.digest;
+  }
+
+  editionOf(key: string): string | undefined {
+    return this.#desired.get(desiredKey(DISPATCHER, key))?.edition;
   }
 
   holds(key: string, heading: Heading): boolean {

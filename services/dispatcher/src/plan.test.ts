@@ -1,28 +1,37 @@
-import { schedulingInputsOf } from "@skerry/api";
+import { builtInTypes } from "@skerry/interpret";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { orderFor } from "./plan.ts";
 
 const resource = { apiVersion: "apps/v1", kind: "Deployment", name: "web" };
-const aSource = (spec, metadata) => ({
-  ...resource,
-  metadata: { namespace: "shop", name: "web", uid: "u", resourceVersion: "10", ...metadata },
-  spec,
-});
+const aSource = (spec, metadata) =>
+  builtInTypes.read({
+    ...resource,
+    metadata: { namespace: "shop", name: "web", uid: "u", resourceVersion: "10", ...metadata },
+    spec,
+  });
 const source = aSource({ replicas: 6 });
 const aPlacement = (spec) => ({
   metadata: { namespace: "shop", resourceVersion: "12", ownerReferences: [{ ...resource, uid: "u" }] },
-  spec: { resource, inputs: schedulingInputsOf(source), clusters: [{ name: "a", replicas: 4 }], ...spec },
+  spec: { resource, inputs: source.inputs, clusters: [{ name: "a", replicas: 4 }], ...spec },
 });
 const removal = {
   metadata: { uid: "r", resourceVersion: "5" },
   spec: { cluster: "a", resource, action: "Delete" },
 };
+const member = (name, spec = {}) => ({ metadata: { name }, spec });
 const order = (inputs) =>
-  orderFor("a", { epoch: 1, source, revision: "10", placement: aPlacement(), removals: [], ...inputs });
+  orderFor(member("a"), {
+    epoch: 1,
+    source,
+    revision: "10",
+    placement: aPlacement(),
+    removals: [],
+    ...inputs,
+  });
 
 test("an edit that the scheduler does not read goes out at once, under the newer revision", () => {
-  expect(order({})).toMatchObject({ kind: "send", part: { replicas: 4 }, version: "1.12" });
+  expect(order({})).toMatchObject({ kind: "send", spec: { clusters: [{ replicas: 4 }] }, version: "1.12" });
   expect(
     order({ source: aSource({ replicas: 6, paused: true }, { resourceVersion: "13" }), revision: "13" }),
   ).toMatchObject({
@@ -65,7 +74,19 @@ test("whatever is missing, only a record that names the member removes its copy"
     fc.property(inputs, (given) => order(given).kind !== "remove"),
     { seed: 1 },
   );
-  expect(orderFor("b", { epoch: 1, source, placement: aPlacement(others), removals: [] }).kind).toBe(
+  expect(orderFor(member("b"), { epoch: 1, source, placement: aPlacement(others), removals: [] }).kind).toBe(
     "remove",
   );
+});
+
+test("a suspension, of the object or of the member, holds back content and removals alike", () => {
+  const leaving = { clusters: [], withdrawals: [{ cluster: "a", action: "Delete", id: "w" }] };
+  const suspended = { kind: "hold", state: "Suspended" };
+  for (const spec of [{}, leaving]) {
+    expect(order({ placement: aPlacement({ ...spec, suspended: ["a"] }) })).toMatchObject(suspended);
+  }
+  for (const placement of [aPlacement(), aPlacement(leaving), undefined]) {
+    const inputs = { epoch: 1, source, placement, removals: [removal] };
+    expect(orderFor(member("a", { suspended: true }), inputs)).toMatchObject(suspended);
+  }
 });

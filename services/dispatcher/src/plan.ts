@@ -1,17 +1,19 @@
 import {
-  isDecidedFor,
+  type Cluster,
   type PendingRemoval,
   type Placement,
+  type PlacementSpec,
   type RemovalAction,
   sourceRefOf,
   versionOf,
 } from "@skerry/api";
-import { type KubeObject, type Ref, refOf } from "@skerry/kube";
-import type { Part } from "@skerry/render";
+import type { Hold } from "@skerry/bus";
+import { isDecidedFor, type Reading } from "@skerry/interpret";
+import { type Ref, refOf } from "@skerry/kube";
 
 export interface Inputs {
   readonly epoch: number;
-  readonly source: KubeObject | undefined;
+  readonly source: Reading | undefined;
   /** The source's place in the hub's own history, if it has one. */
   readonly revision: string | undefined;
   readonly placement: Placement | undefined;
@@ -25,15 +27,19 @@ interface About {
 
 export interface Send extends About {
   readonly kind: "send";
-  readonly source: KubeObject;
-  readonly part: Part;
-  readonly adopt: boolean;
+  readonly source: Reading;
+  readonly spec: PlacementSpec;
 }
 
 export type Order =
   | Send
-  | (About & { readonly kind: "remove"; readonly action: RemovalAction; readonly id: string })
-  | (About & { readonly kind: "hold"; readonly reason: string })
+  | (About & {
+      readonly kind: "remove";
+      readonly action: RemovalAction;
+      readonly id: string;
+      readonly cause: string | undefined;
+    })
+  | (About & { readonly kind: "hold" } & Pick<Hold, "reason" | "state">)
   /** The scheduler has not caught up: whatever the member was last told stands. */
   | { readonly kind: "wait" }
   /** Nothing is desired of the member, which leaves any copy there alone. */
@@ -41,29 +47,43 @@ export type Order =
 
 /** What one member is to be told about one object. A removal comes only from a record on the hub. */
 export function orderFor(
-  member: string,
+  cluster: Cluster,
   { epoch, source, revision = "0", placement, removals }: Inputs,
 ): Order {
+  const member = cluster.metadata.name;
   const share = placement?.spec.clusters.find(({ name }) => name === member);
-  const withdrawal = placement?.spec.withdrawals?.find(({ cluster }) => cluster === member);
+  const withdrawal = placement?.spec.withdrawals?.find((entry) => entry.cluster === member);
+  const suspended = (about: About, what: string): Order => ({
+    ...about,
+    kind: "hold",
+    state: "Suspended",
+    reason: `${what} is suspended`,
+  });
 
   if (placement && (share || withdrawal)) {
     const { metadata, spec } = placement;
     const version = versionOf(epoch, metadata.resourceVersion, revision);
     const about = { resource: sourceRefOf(placement), version };
 
-    if (withdrawal) return { ...about, kind: "remove", action: withdrawal.action, id: withdrawal.id };
+    if (cluster.spec.suspended) return suspended(about, "the member");
+    if (spec.suspended?.includes(member)) return suspended(about, "the object");
+    if (withdrawal)
+      return {
+        ...about,
+        kind: "remove",
+        action: withdrawal.action,
+        id: withdrawal.id,
+        cause: withdrawal.cause,
+      };
     if (spec.frozen) return { ...about, kind: "hold", reason: spec.frozen.message };
     if (!source || !isDecidedFor(placement, source)) return { kind: "wait" };
-    const adopt = spec.policy?.rules.conflictResolution === "Adopt";
-    const firstOrdinal = spec.ordinals?.find(({ name }) => name === member)?.start;
-    const part = { replicas: share?.replicas, completions: share?.completions, firstOrdinal };
-    return { kind: "send", resource: refOf(source), version, source, part, adopt };
+    return { kind: "send", resource: refOf(source.object), version, source, spec };
   }
 
   const removal = removals.find(({ spec }) => spec.cluster === member);
   if (!removal) return { kind: "none" };
   const { metadata, spec } = removal;
-  const version = versionOf(epoch, metadata.resourceVersion);
-  return { kind: "remove", resource: spec.resource, version, action: spec.action, id: metadata.uid };
+  const about = { resource: spec.resource, version: versionOf(epoch, metadata.resourceVersion) };
+  if (cluster.spec.suspended) return suspended(about, "the member");
+  return { ...about, kind: "remove", action: spec.action, id: metadata.uid, cause: spec.cause };
 }

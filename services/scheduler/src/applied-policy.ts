@@ -1,12 +1,6 @@
-import {
-  type AppliedPolicy,
-  contentHashOf,
-  type PlacementSpec,
-  type Policy,
-  PolicyRules,
-  schedulingInputsOf,
-} from "@skerry/api";
-import { type KubeObject, memoized, sameJson } from "@skerry/kube";
+import { type AppliedPolicy, type PlacementSpec, type Policy, PolicyRules } from "@skerry/api";
+import { contentHashOf, type Reading } from "@skerry/interpret";
+import { memoized, sameJson } from "@skerry/kube";
 import { digestOfRules } from "./place/rules.ts";
 import { byName } from "./shares.ts";
 
@@ -30,13 +24,17 @@ export function lagging(applied: AppliedPolicy | undefined, latest: AppliedPolic
 }
 
 /** Under ApplyLater an edit waits for the object's next change. A policy that is new to the object does not. */
-export function isDeferred(latest: AppliedPolicy, before: PlacementSpec, source: KubeObject): boolean {
+export function isDeferred(
+  latest: AppliedPolicy,
+  before: PlacementSpec,
+  { object, inputs }: Reading,
+): boolean {
   return (
     latest.rules.applyPolicy === "ApplyLater" &&
     before.policy !== undefined &&
     isSame(before.policy, latest) &&
-    before.inputs === schedulingInputsOf(source) &&
-    (before.content === undefined || before.content === contentHashOf(source))
+    before.inputs === inputs &&
+    (before.content === undefined || before.content === contentHashOf(object))
   );
 }
 

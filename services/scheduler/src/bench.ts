@@ -74,7 +74,7 @@ function measure(spec: object, total: number): number {
     const decision = decide({ ...common, source, world });
     const placed = decision.kind === "decided" ? decision.spec : undefined;
     if (!placed?.clusters.length) throw new Error(`${source.metadata.name} was not placed`);
-    const { key, pod } = workloadOf(source);
+    const { key, pod } = workloadOf(common.types.read(source));
     for (const { name, replicas = 0 } of placed.clusters) rooms.get(name)?.reserve(key, pod, replicas);
   }
   return Math.round(total / ((performance.now() - began) / 1000));

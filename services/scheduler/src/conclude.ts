@@ -1,7 +1,7 @@
-import { podNeedsOf, targetOf } from "@skerry/api";
+import { targetOf } from "@skerry/api";
 import { messageOf } from "@skerry/kube";
-import { type Decided, type Decision, freeze, type Situation, startingPoint } from "./decide.ts";
 import { type Replies, topicOf } from "./place/consultation.ts";
+import { type Decided, type Decision, freeze, type Situation, startingPoint } from "./situation.ts";
 import type { Webhooks } from "./webhooks/client.ts";
 
 export type HttpPlugins = Pick<Webhooks, "filter" | "score" | "select">;
@@ -41,7 +41,7 @@ async function ask(
     source: workload.source,
     rules,
     replicas: workload.pod && workload.size,
-    requests: podNeedsOf(workload.source)?.requests ?? {},
+    requests: workload.reading.needs?.requests ?? {},
     current: targetOf(before),
   };
   const clusters = scored.map(({ cluster }) => cluster);

@@ -47,7 +47,7 @@ describe("a decision", () => {
   test("withdraws the copy that it moves, and takes that back if the member is chosen again", () => {
     const story = running().edit({ ...DIVIDE, ...only("a", "b") });
     expect(story.shares).toEqual({ a: 3, b: 3 });
-    expect(story.spec.withdrawals).toEqual([{ cluster: "c", action: "Delete", id: "id" }]);
+    expect(story.spec.withdrawals).toEqual([{ cluster: "c", action: "Delete", cause: "Moved", id: "id" }]);
     expect([story.edit(DIVIDE).shares, story.spec.withdrawals]).toEqual([{ a: 2, b: 2, c: 2 }, undefined]);
   });
 

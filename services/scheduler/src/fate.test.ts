@@ -48,5 +48,7 @@ test("a Placement waits for the members that are there, and not for one that is 
   expect(withdrawAll(spec, "Delete", "second")).toEqual(spec);
   expect(owedByAbsent(spec, answered("an earlier one"))).toBeUndefined();
   expect(dropDone(spec, answered("an earlier one"))).toBe(spec);
-  expect(owedByAbsent(spec, answered("first"))).toEqual([{ cluster: "away", action: "Delete", id: "first" }]);
+  expect(owedByAbsent(spec, answered("first"))).toEqual([
+    { cluster: "away", action: "Delete", cause: "SourceDeleted", id: "first" },
+  ]);
 });

@@ -32,7 +32,7 @@ export function fateOf(placement: Placement, evidence: Evidence): Fate {
   const orphaned =
     ownerUidOf(placement) === undefined ||
     (deleting && source?.metadata.finalizers?.includes("orphan")) ||
-    placement.spec.withdrawals?.some(({ action }) => action === "Release");
+    placement.spec.withdrawals?.some(({ action, cause }) => action === "Release" && cause !== "Unneeded");
   if (orphaned) return { kind: "withdraw", action: "Release" };
   if (terminating) return { kind: "withdraw", action: "Delete" };
   return { kind: source ? "wait" : "terminate" };

@@ -99,13 +99,15 @@ const always = (check, events = event) =>
       for (const step of history) {
         const before = { spec: story.spec, shares: story.shares, target: story.target };
         happen(story, step);
-        check(story, before, step);
+        // An object that was never placed loses its Placement along with its policy.
+        if (!story.spec) expect(before.shares).toEqual({});
+        else check(story, { ...before, spec: before.spec ?? { clusters: [] } }, step);
       }
     }),
     settings,
   );
 
-const isDivided = ({ spec }) => !spec.frozen && spec.policy.rules.mode === "Divide";
+const isDivided = ({ spec }) => !spec.frozen && spec.policy?.rules.mode === "Divide";
 
 test("a decision is stable when fed its own result", () => {
   always((story) => {

@@ -1,6 +1,7 @@
-export type { Decided } from "./decide.ts";
+export type { Decided } from "./situation.ts";
 export { isInDoubt } from "./doubt.ts";
 export { reasonNotToRebalance, type Standing, standingsOf } from "./standings.ts";
-export { preview, type Setting, type Subject } from "./preview.ts";
+export { preview } from "./preview.ts";
+export type { Setting, Subject } from "./stage.ts";
 export { scheduler } from "./service.ts";
 export { Webhooks } from "./webhooks/client.ts";

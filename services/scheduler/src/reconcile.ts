@@ -14,13 +14,14 @@ import {
 } from "@skerry/api";
 import { KindNotServed, type KubeObject, refOf } from "@skerry/kube";
 import type { Context, Fleet, Result } from "@skerry/runtime";
-import { freeze } from "./decide.ts";
 import { type Evidence, fateOf } from "./fate.ts";
+import { NO_POLICY } from "./following.ts";
 import type { Decider } from "./live/decider.ts";
 import type { LiveMember } from "./live/member.ts";
 import { Records } from "./records.ts";
 import { regroup } from "./shares.ts";
-import { type Answers, dropDone, owedByAbsent, stillOwed, withdrawAll } from "./withdrawals.ts";
+import { freeze } from "./situation.ts";
+import { type Answers, causeOfEnd, dropDone, owedByAbsent, stillOwed, withdrawAll } from "./withdrawals.ts";
 
 /** No message says that an API has come back empty, so the hub is asked again. */
 const UNSERVED_RECHECK_MS = 30_000;
@@ -79,8 +80,7 @@ export class Scheduling {
         const spec = withdrawAll(regroup(placement.spec, view.clusters()), fate.action, randomUUID());
         if (isFinished(placement) || (await this.#records.update(placement, spec, signal))) return;
         const owed = owedByAbsent(spec, this.#answersFor(key));
-        const reason = fate.action === "Delete" ? "SourceDeleted" : "SourceOrphaned";
-        return owed && this.#records.finish(placement, reason, owed, signal);
+        return owed && this.#records.finish(placement, causeOfEnd(fate.action), owed, signal);
       }
       case "abandon":
         if (isFinished(placement)) return;
@@ -102,7 +102,7 @@ export class Scheduling {
 
     const record = async (spec: PlacementSpec | undefined) => {
       // Deleting the Placement of an object that nothing binds is how a user lets go of it.
-      if (spec && spec.frozen?.reason !== "NoPolicy") await this.#records.create(source, spec, signal);
+      if (spec && spec.frozen?.reason !== NO_POLICY) await this.#records.create(source, spec, signal);
       this.#inherited.delete(key);
     };
     return this.#decider.decide({ key, source, previous: this.#inherited.get(key) }, record, signal);
@@ -110,7 +110,10 @@ export class Scheduling {
 
   async #keep(key: string, placement: Placement, source: KubeObject, signal: AbortSignal): Promise<Result> {
     const previous = dropDone(placement.spec, this.#answersFor(key));
-    const record = (spec = previous) => this.#records.update(placement, spec, signal, source);
+    const record = (spec: PlacementSpec | undefined) =>
+      spec
+        ? this.#records.update(placement, spec, signal, source)
+        : this.#records.finish(placement, "Unneeded", [], signal);
     if (travels(source)) return this.#decider.decide({ key, source, previous }, record, signal);
     await record(freeze(previous, "StaysHome", "the object is now of a sort that never travels"));
   }
@@ -155,7 +158,7 @@ export class Scheduling {
       },
       isAway: (name) => {
         const cluster = this.#context.view.cluster(name);
-        return !cluster || isAway(cluster);
+        return !cluster || isAway(cluster) || cluster.spec.suspended === true;
       },
     };
   }

@@ -10,8 +10,10 @@ import {
   REBALANCE_REQUEST,
   sourceRefOf,
   type Withdrawal,
+  WITHDRAWAL_REQUEST,
 } from "@skerry/api";
 import {
+  hasCode,
   isConflict,
   keyOf,
   type KubeObject,
@@ -46,7 +48,9 @@ export class Records {
   /** Whether anything had to be written. Given the living source, it also ties the Placement to it, and takes off the requests that a decision has answered. */
   async update(placement: Placement, spec: PlacementSpec, signal: AbortSignal, source?: KubeObject) {
     const tied = source ? tiedTo(source, placement) : placement.metadata;
-    const metadata = source && !spec.frozen ? withoutRequests(tied) : tied;
+    // A request to withdraw is for how things stood when it was made, and must not lie in wait.
+    const answered = [WITHDRAWAL_REQUEST, ...(spec.frozen ? [] : [APPROVAL, REBALANCE_REQUEST])];
+    const metadata = source ? withoutRequests(tied, answered) : tied;
     if (metadata === placement.metadata && sameJson(spec, placement.spec)) return false;
     const written = await this.#context.hub.replace({ ...placement, metadata, spec }, signal);
     await Promise.all([
@@ -75,7 +79,13 @@ export class Records {
       resourceVersion,
       finalizers: finalizers.filter((name) => name !== PLACEMENT_FINALIZER),
     };
-    await hub.patch(refOf(placement), { metadata }, signal);
+    try {
+      await hub.patch(refOf(placement), { metadata }, signal);
+    } catch (error) {
+      // The view has yet to show that this was done before.
+      if (hasCode(error, 404)) return;
+      throw error;
+    }
     if (!deletionTimestamp) await hub.delete(refOf(placement), signal, { uid });
 
     const data = { resource, reason, owed: owed.map(({ cluster }) => cluster) };
@@ -97,6 +107,9 @@ export class Records {
     if (spec.held && spec.held !== before?.held) {
       await emit({ name: "placement.held", data: { resource, edit: spec.held }, occasion });
     }
+    const unserved = spec.unserved?.filter((name) => !before?.unserved?.includes(name));
+    if (unserved?.length)
+      await emit({ name: "placement.unserved", data: { resource, clusters: unserved }, occasion });
     const overcommitted = spec.beyondRoom?.filter(
       ({ name, replicas }) =>
         replicas > (before?.beyondRoom?.find((entry) => entry.name === name)?.replicas ?? 0),
@@ -133,18 +146,21 @@ function tiedTo(source: KubeObject, placement: Placement): Placement["metadata"]
   };
 }
 
-function withoutRequests(metadata: Placement["metadata"]): Placement["metadata"] {
+function withoutRequests(
+  metadata: Placement["metadata"],
+  requests: readonly string[],
+): Placement["metadata"] {
   const { annotations = {} } = metadata;
-  if (!(APPROVAL in annotations || REBALANCE_REQUEST in annotations)) return metadata;
-  return { ...metadata, annotations: without(annotations, APPROVAL, REBALANCE_REQUEST) };
+  if (!requests.some((request) => request in annotations)) return metadata;
+  return { ...metadata, annotations: without(annotations, ...requests) };
 }
 
 /** Its name follows from the withdrawal, so that making it again after a crash does no harm. */
-function removalFor(resource: Ref, { cluster, action, id }: Withdrawal): Manifest {
+function removalFor(resource: Ref, { cluster, action, cause, id }: Withdrawal): Manifest {
   const { apiVersion, kind } = pendingRemovals;
   const name = hashedName(
     `${cluster}-${resource.name}-${resource.kind}`,
     `${cluster} ${keyOf(resource)} ${id}`,
   );
-  return { apiVersion, kind, metadata: { name }, spec: { cluster, resource, action } };
+  return { apiVersion, kind, metadata: { name }, spec: { cluster, resource, action, cause } };
 }

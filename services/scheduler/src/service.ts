@@ -17,7 +17,7 @@ export const scheduler: Service = {
     const changedInMember = (key: string, isRemoved = false) => {
       surroundings.reservations.outdate(key);
       const spec = view.placementOf(key)?.spec;
-      if (isRemoved || spec?.move || spec?.policy?.rules.autoMigration) queue.add(key);
+      if (isRemoved || spec?.move || spec?.run || spec?.policy?.rules.autoMigration) queue.add(key);
     };
     const members = new Fleet<LiveMember>((name, scope) =>
       LiveMember.open(

@@ -1,5 +1,5 @@
 import { type PlacementSpec, targetOf } from "@skerry/api";
-import type { Decided } from "./decide.ts";
+import type { Decided } from "./situation.ts";
 import { Appraisal } from "./place/appraise.ts";
 import { immobilityOf } from "./place/mobility.ts";
 import { isWeighted, partOf } from "./place/rules.ts";

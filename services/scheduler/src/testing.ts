@@ -1,10 +1,21 @@
 /** A fleet on paper, for the tests of the pure decision. */
-import { Cluster, type PlacementSpec, Policy, type SchedulerProfile, targetOf } from "@skerry/api";
+import {
+  type Attempt,
+  Cluster,
+  type OverridePolicy,
+  type PlacementSpec,
+  Policy,
+  type SchedulerProfile,
+  targetOf,
+} from "@skerry/api";
+import { builtInTypes } from "@skerry/interpret";
 import type { KubeObject } from "@skerry/kube";
-import { type Decided, decide, type Situation } from "./decide.ts";
+import { decide } from "./decide.ts";
 import { isInDoubt } from "./doubt.ts";
+import { UNLED } from "./leaders.ts";
 import { Room } from "./room/room.ts";
 import { stockOfStatus } from "./room/stock.ts";
+import type { Decided, Situation } from "./situation.ts";
 import type { Stuck } from "./world.ts";
 
 const STORED = { uid: "u", resourceVersion: "1", generation: 1 };
@@ -82,6 +93,12 @@ export class Story {
   stuck: Record<string, Stuck> = {};
   needed: string[] = [];
   isLarge = false;
+  following = UNLED;
+  attempts: Record<string, Omit<Attempt, "name">> = {};
+  overrides: OverridePolicy[] = [];
+  overrideLostAt = 0;
+  types = builtInTypes;
+  epoch = 1;
   #confidentSince: number | undefined = 0;
 
   constructor(
@@ -130,19 +147,27 @@ export class Story {
             ? this.ready[name]
             : Infinity,
       isNeededIn: (name) => this.needed.includes(name),
+      following: () => this.following,
+      isApiComingTo: () => false,
+      attemptIn: (name) => this.attempts[name],
+      missingSince: () => this.overrideLostAt,
       isLarge: () => this.isLarge,
     };
-    const { source, spec: previous, profiles } = this;
+    const { source, spec: previous, profiles, overrides, types, epoch } = this;
     const policies = this.policy ? [this.policy] : [];
     return {
       source,
       previous,
       policies,
+      overrides,
+      types,
+      epoch,
       profiles,
       fleet,
       world,
       rebalance: false,
       approved: undefined,
+      withdraw: undefined,
       withdrawalId: "id",
       ...more,
     };

@@ -1,5 +1,6 @@
 import type { PlacementSpec, RemovalAction, Withdrawal } from "@skerry/api";
-import { unlessEmpty } from "./shares.ts";
+import { indexByName, unlessEmpty } from "./shares.ts";
+import type { Situation } from "./situation.ts";
 
 /** What is known of the members' answers about one object. */
 export interface Answers {
@@ -7,13 +8,38 @@ export interface Answers {
   isAway(cluster: string): boolean;
 }
 
-/** Withdraws every copy. One that was already leaving keeps its own withdrawal. */
+/** What is still owed, and a withdrawal for each member that a decision has left out. */
+export function withdrawalsAfter(
+  before: PlacementSpec,
+  spec: PlacementSpec,
+  situation: Situation,
+): Withdrawal[] | undefined {
+  const { withdraw, withdrawalId: id, world } = situation;
+  const chosen = indexByName(spec.clusters);
+  const why = (cluster: string): Omit<Withdrawal, "cluster" | "id"> => {
+    if (withdraw && !spec.policy) return { action: withdraw, cause: "Withdrawn" };
+    if (!before.following?.includes(cluster)) return { action: "Delete", cause: "Moved" };
+    return { action: world.following().released.has(cluster) ? "Release" : "Delete", cause: "Unneeded" };
+  };
+  return unlessEmpty([
+    ...(before.withdrawals ?? []).filter(({ cluster }) => !chosen.has(cluster)),
+    ...before.clusters
+      .filter(({ name }) => !chosen.has(name))
+      .map(({ name }) => ({ cluster: name, id, ...why(name) })),
+  ]);
+}
+
+export const causeOfEnd = (action: RemovalAction): string =>
+  action === "Delete" ? "SourceDeleted" : "SourceOrphaned";
+
+/** Withdraws every copy, suspended or not: no object is left to resume. One that was already leaving keeps its own withdrawal. */
 export function withdrawAll(spec: PlacementSpec, action: RemovalAction, id: string): PlacementSpec {
-  const added = spec.clusters.map(({ name }) => ({ cluster: name, action, id }));
+  const added = spec.clusters.map(({ name }) => ({ cluster: name, action, cause: causeOfEnd(action), id }));
   return {
     ...spec,
     clusters: [],
     move: undefined,
+    suspended: undefined,
     withdrawals: unlessEmpty([...(spec.withdrawals ?? []), ...added]),
   };
 }

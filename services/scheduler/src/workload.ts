@@ -1,4 +1,5 @@
-import { hasOrdinals, isJob, isWorkload, podNeedsOf, podSpecOf, replicasOf, usesClaims } from "@skerry/api";
+import { hasOrdinals, isJob } from "@skerry/api";
+import type { Reading } from "@skerry/interpret";
 import { groupKindOf, keyOf, type KubeObject, memoized, refOf, valueAt } from "@skerry/kube";
 import { type Pod, podOf } from "./room/pod.ts";
 
@@ -16,6 +17,7 @@ export type Mobility =
 /** An object as the scheduler sees it. */
 export interface Workload {
   readonly source: KubeObject;
+  readonly reading: Reading;
   readonly key: string;
   readonly runsPods: boolean;
   readonly hasOrdinals: boolean;
@@ -28,19 +30,19 @@ export interface Workload {
   readonly divisible: boolean;
 }
 
-export const workloadOf = memoized((source: KubeObject): Workload => {
-  const replicas = replicasOf(source);
+export const workloadOf = memoized((reading: Reading): Workload => {
+  const { object: source, replicas, needs, podSpec, runsPods } = reading;
   const size = replicas ?? (isJob(source) ? parallelismOf(source) : 1);
-  const needs = podNeedsOf(source);
-  const steady = replicas !== undefined || runsOnce(source);
+  const steady = replicas !== undefined || cannotMove(reading);
   const isIndexed = valueAt(source, "spec", "completionMode") === "Indexed";
   return {
     source,
+    reading,
     key: keyOf(refOf(source)),
-    runsPods: isWorkload(source),
+    runsPods,
     hasOrdinals: hasOrdinals(source),
-    mobility: mobilityOf(source),
-    pod: needs && steady ? podOf(needs, podSpecOf(source), source.metadata.namespace ?? "") : undefined,
+    mobility: mobilityOf(reading),
+    pod: needs && steady ? podOf(needs, podSpec, source.metadata.namespace ?? "") : undefined,
     size,
     divisible: replicas !== undefined || (isJob(source) && !isIndexed && size > 1),
   };
@@ -56,12 +58,13 @@ function parallelismOf(job: KubeObject): number {
   return Math.min(typeof parallelism === "number" ? parallelism : 1, completionsOf(job) ?? Infinity);
 }
 
-const runsOnce = (source: KubeObject) => isJob(source) || groupKindOf(source) === "Pod";
+const cannotMove = ({ object, runsOnce }: Reading) => runsOnce || groupKindOf(object) === "Pod";
 
-function mobilityOf(source: KubeObject): Mobility {
-  if (!isWorkload(source) || groupKindOf(source) === "DaemonSet.apps") return "plain";
-  if (runsOnce(source)) return "once";
-  if (!usesClaims(source)) return "free";
+function mobilityOf(reading: Reading): Mobility {
+  const { object: source, runsPods, usesClaims } = reading;
+  if (cannotMove(reading)) return "once";
+  if (!runsPods || groupKindOf(source) === "DaemonSet.apps") return "plain";
+  if (!usesClaims) return "free";
   const whenScaled = valueAt(source, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled");
   return hasOrdinals(source) && whenScaled === "Delete" ? "anchored" : "claims";
 }

@@ -1,4 +1,5 @@
-import type { Policy, Taint } from "@skerry/api";
+import type { AppliedOverride, Attempt, Policy, Taint } from "@skerry/api";
+import type { Following } from "./leaders.ts";
 import type { Room, Running } from "./room/room.ts";
 
 /** Replicas that a member cannot start. */
@@ -29,6 +30,14 @@ export interface World {
   readyIn(member: string): number | undefined;
   /** A workload there may depend on it. */
   isNeededIn(member: string, policy: Policy): boolean;
+  /** What the objects that depend on it ask of it. */
+  following(): Following;
+  /** The CRD of its kind is on its way there, or will follow it. */
+  isApiComingTo(member: string): boolean;
+  /** How far that run has come there. Undefined if it is not known to have started. */
+  attemptIn(member: string, run: string): Omit<Attempt, "name"> | undefined;
+  /** When its policy was found to be gone. */
+  missingSince(override: AppliedOverride): number;
   /** The edit withdraws more workloads than may go without approval. */
   isLarge(edit: Edit): boolean;
 }

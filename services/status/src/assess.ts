@@ -1,15 +1,14 @@
 import {
+  type Cluster,
   compareVersions,
   conditionOf,
   type CopyStatus,
-  editionOf,
-  isDecidedFor,
   isDeployment,
   type Placement,
   type Share,
   type Withdrawal,
 } from "@skerry/api";
-import type { KubeObject } from "@skerry/kube";
+import { editionOf, isDecidedFor, type Reading } from "@skerry/interpret";
 import { type DeploymentStatus, looksRolledOut, readDeploymentStatus } from "./deployment-status.ts";
 import type { Facts } from "./member-view.ts";
 
@@ -32,7 +31,8 @@ export interface Assessment extends CopyStatus {
 }
 
 export interface Subject {
-  readonly source: KubeObject | undefined;
+  readonly source: Reading | undefined;
+  readonly clusterOf: (name: string) => Cluster | undefined;
   readonly placement: Placement;
   readonly hubId: string;
 }
@@ -64,7 +64,11 @@ export function assessShare(
   return {
     ...share,
     ...standing,
-    ...progressOf(status, acted, share.replicas ?? 0),
+    ...progressOf(
+      status,
+      acted,
+      (facts.outcome?.state === "Applied" ? facts.outcome.replicas : undefined) ?? share.replicas ?? 0,
+    ),
     workload: { status, acted },
   };
 }
@@ -86,7 +90,15 @@ export function assessWithdrawal(
   };
 }
 
-function standingOf({ source, placement }: Subject, share: Share, { order, outcome, seen }: Facts): Standing {
+function standingOf(
+  { source, placement, clusterOf }: Subject,
+  share: Share,
+  { order, outcome, seen }: Facts,
+): Standing {
+  if (order?.action === "hold" && order.state) {
+    const drift = order.state === "Suspended" && outcome?.state === "Suspended" ? outcome.drift : undefined;
+    return { state: drift ? "Drifted" : order.state, message: drift ?? order.reason, settled: true };
+  }
   if (placement.spec.frozen) return { state: "Frozen", settled: true };
   if (order?.action === "hold") return { state: "Frozen", message: order.reason, settled: false };
 
@@ -94,7 +106,7 @@ function standingOf({ source, placement }: Subject, share: Share, { order, outco
     source &&
     order?.action === "apply" &&
     isDecidedFor(placement, source) &&
-    order.basis.edition === editionOf(source) &&
+    order.basis.edition === editionOf(source, placement.spec, clusterOf(share.name)) &&
     order.basis.replicas === share.replicas;
   if (!isLatest || outcome?.digest !== order.digest) return PENDING;
 
@@ -108,6 +120,9 @@ function standingOf({ source, placement }: Subject, share: Share, { order, outco
         (!copy || copy.marks?.digest === order.digest);
       return !seen || intact ? { state: "Applied", message: outcome.message, settled: true } : PENDING;
     }
+    case "Gone":
+      return { state: "Applied", settled: true };
+    case "Held":
     case "Refused":
     case "Conflict":
       return { state: outcome.state, message: outcome.message, settled: true };
@@ -115,6 +130,7 @@ function standingOf({ source, placement }: Subject, share: Share, { order, outco
       return { ...PENDING, message: outcome.message };
     case "Ahead":
       return { ...PENDING, ahead: aheadOf(order, outcome) };
+    case "Suspended":
     case "Removed":
       return PENDING;
   }

@@ -1,4 +1,5 @@
-import { conditionOf, editionOf, schedulingInputsOf } from "@skerry/api";
+import { conditionOf } from "@skerry/api";
+import { builtInTypes, editionOf } from "@skerry/interpret";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { assessShare } from "./assess.ts";
@@ -42,7 +43,7 @@ function fold(
   const source = { ...resource, metadata: { uid: "u", generation: 2 }, spec: { replicas }, status: previous };
   const placement = {
     metadata: { ownerReferences: [{ ...resource, uid: "u" }] },
-    spec: { resource, inputs: schedulingInputsOf(source) },
+    spec: { resource, inputs: builtInTypes.read(source).inputs },
   };
   const members = standings.map((standing, index) => {
     const {
@@ -57,7 +58,7 @@ function fold(
         action: "apply",
         digest: "d",
         basis: {
-          edition: editionOf({ ...source, metadata: { uid: "u", generation: basis } }),
+          edition: editionOf(builtInTypes.read({ ...source, metadata: { uid: "u", generation: basis } }), {}),
           replicas: SHARE,
         },
       },
@@ -66,7 +67,7 @@ function fold(
     };
 
     return assessShare(
-      { source, placement, hubId: "us" },
+      { source: builtInTypes.read(source), placement, hubId: "us", clusterOf: () => undefined },
       { name: `m${index}`, replicas: SHARE },
       absence,
       facts,

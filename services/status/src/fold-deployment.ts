@@ -4,14 +4,8 @@
  * Counts are sums over the members that answer. Conditions are not worked out from the sums, which
  * one member's surplus could make up for another's lack: each must hold in every member.
  */
-import {
-  conditionOf,
-  dateFindings,
-  type Finding,
-  type PlacementSpec,
-  replicasOf,
-  timestampOf,
-} from "@skerry/api";
+import { conditionOf, dateFindings, type Finding, type PlacementSpec, timestampOf } from "@skerry/api";
+import { builtInTypes } from "@skerry/interpret";
 import type { KubeObject } from "@skerry/kube";
 import type { Assessment } from "./assess.ts";
 import { type DeploymentStatus, looksRolledOut, readDeploymentStatus } from "./deployment-status.ts";
@@ -54,13 +48,13 @@ export function foldDeployment(
   // The replicas that it lacks then count as ones that are still to be replaced.
   const observed = counts.observedGeneration === source.metadata.generation;
   const isWhole = rolledOut || (decision.frozen && counts.unavailableReplicas === 0);
-  if (observed && !isWhole && looksRolledOut(counts, replicasOf(source) ?? 1)) {
+  if (observed && !isWhole && looksRolledOut(counts, builtInTypes.read(source).replicas ?? 1)) {
     counts.replicas += Math.max(1, counts.unavailableReplicas);
   }
 
   const failing = members.filter((member) => holds(member, "ReplicaFailure") || isRefused(member));
   const findings: Finding[] = [
-    { type: "Available", ...available(decision, members, replicasOf(source) ?? 1) },
+    { type: "Available", ...available(decision, members, builtInTypes.read(source).replicas ?? 1) },
     { type: "Progressing", ...progressing(decision, members, rolledOut) },
     ...(failing.length > 0
       ? [
@@ -139,4 +133,4 @@ const isAvailable = (member: Assessment) =>
   holds(member, "Available") &&
   (member.workload?.acted || (member.workload?.status.availableReplicas ?? 0) > 0);
 
-const isRefused = ({ state }: Assessment) => state === "Refused" || state === "Conflict";
+const isRefused = ({ state }: Assessment) => state === "Refused" || state === "Held" || state === "Conflict";

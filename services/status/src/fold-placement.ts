@@ -4,7 +4,17 @@ import type { Assessment } from "./assess.ts";
 /** A message names this many members, so that its size does not grow with the fleet. */
 const MAX_NAMED = 3;
 
-const WORST_FIRST = ["Refused", "Conflict", "Unreachable", "Frozen", "Removing", "Pending"] as const;
+const WORST_FIRST = [
+  "Refused",
+  "Held",
+  "Conflict",
+  "Unreachable",
+  "Drifted",
+  "Suspended",
+  "Frozen",
+  "Removing",
+  "Pending",
+] as const;
 
 export function foldPlacement(
   placement: Placement,

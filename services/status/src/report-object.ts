@@ -44,7 +44,12 @@ export class ObjectReporter {
 
     const factsIn = (name: string) => this.#members.get(name)?.factsOf(key) ?? NO_FACTS;
     const { clusters, withdrawals = [] } = placement.spec;
-    const subject = { source, placement, hubId };
+    const subject = {
+      source: view.reading(key),
+      placement,
+      hubId,
+      clusterOf: (name: string) => view.cluster(name),
+    };
     const shares = clusters.map((share) => ({
       ...assessShare(subject, share, this.#readiness.absence(share.name), factsIn(share.name)),
       cramped: crampedOf(placement.spec, share, factsIn(share.name)),

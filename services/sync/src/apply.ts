@@ -1,7 +1,10 @@
 import { withMarks } from "@skerry/api";
 import { type Apply, type Copy, copyOf, type Outcome, unseal } from "@skerry/bus";
-import type { Manifest } from "@skerry/kube";
-import { type ApplyStep, planApply } from "./plan.ts";
+import { hasCode, type KubeObject, type Manifest, valueAt } from "@skerry/kube";
+import { afterInvalidUpdate } from "./immutable.ts";
+import { type Circumstances, NOT_OURS, planApply, type WriteStep } from "./plan.ts";
+import { deleteCopy, releaseCopy } from "./remove.ts";
+import { withRetained } from "./retain.ts";
 import { hasSameScope, type Target } from "./target.ts";
 
 /**
@@ -10,37 +13,92 @@ import { hasSameScope, type Target } from "./target.ts";
  */
 const MUST_NOT_EXIST = { resourceVersion: "1" };
 
+export interface Occasion extends Omit<Circumstances, "hub"> {
+  /** The answer to give instead of new content, while a dependency is not there. */
+  obstacle(): Promise<Outcome | undefined>;
+}
+
 /** Brings one copy in line with what is desired. Throws a conflict if the copy is not as given. */
 export async function apply(
   target: Target,
   order: Apply,
   copy: Copy | undefined,
-  last: Outcome | undefined,
+  occasion: Occasion,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const step = planApply(order, copy, last, target.hubId);
+  const { digest, resource } = order;
+  const step = planApply(order, copy, { ...occasion, hub: target.hubId });
   if (step.kind === "report") return step.outcome;
+  if (step.kind === "disown") {
+    await releaseCopy(target, resource, step.copy, "its policy no longer says Adopt", signal);
+    return { state: "Conflict", digest, message: NOT_OURS };
+  }
+  const obstacle = step.kind === "verify" ? undefined : await occasion.obstacle();
+  if (obstacle) return obstacle;
 
-  const { digest, resource, version } = order;
+  if (step.kind === "replace") {
+    await deleteCopy(target, resource, step.copy, "Recreated", signal);
+    return { state: "Waiting", digest, message: "an earlier run is being deleted" };
+  }
   if (!(await hasSameScope(target, resource, signal)))
     throw new Error(`the member's ${resource.kind} has another scope than the hub's`);
-  const request = requestFor(target, order, await manifestOf(target, order), step);
-  const send = async (options?: { dryRun: boolean }) =>
-    copyOf(await target.kube.apply(request, signal, options), target.privateKey);
 
-  if (step.kind === "verify" && (await send({ dryRun: true })).fingerprint === step.copy.fingerprint) {
-    return { state: "Applied", digest, fingerprint: step.copy.fingerprint };
+  const manifest = await manifestOf(target, order);
+  return write(target, order, manifest, step, occasion, signal).catch((error: unknown) => {
+    if (step.kind === "create" || !hasCode(error, 422)) throw error;
+    return afterInvalidUpdate(target, order, manifest, step.copy, error, signal);
+  });
+}
+
+async function write(
+  target: Target,
+  order: Apply,
+  manifest: Manifest,
+  step: WriteStep,
+  { stored, autoscaled }: Occasion,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const { digest, resource, version, replicasPath, basis } = order;
+  // Should this be newer than the copy that was planned from, the write's precondition fails.
+  const live =
+    step.kind !== "create" && (order.retain || autoscaled)
+      ? await target.kube.get(resource, signal)
+      : undefined;
+  const request = requestFor(
+    target,
+    order,
+    live ? withRetained(manifest, live, order, autoscaled) : manifest,
+    step,
+  );
+
+  const applied = ({ fingerprint, owned }: Copy, object: KubeObject): Outcome => {
+    const count = replicasPath && valueAt(object, ...replicasPath);
+    const replicas = typeof count === "number" && count !== basis.replicas ? count : undefined;
+    return {
+      state: "Applied",
+      digest,
+      fingerprint,
+      owned,
+      replicas,
+      autoscaled: autoscaled || undefined,
+      run: order.run?.id,
+    };
+  };
+  if (step.kind === "verify") {
+    const tried = await target.kube.apply(request, signal, { dryRun: true });
+    if (copyOf(tried, target.privateKey).fingerprint === step.copy.fingerprint)
+      return applied(step.copy, tried);
   }
-  const { uid, resourceVersion, fingerprint } = await send();
+  const written = await target.kube.apply(request, signal);
   const data = { resource, cluster: target.name };
-  const occasion = `${uid} ${resourceVersion}`;
-  const drifted = step.kind === "verify" || last?.state === "Applied";
+  const occasion = `${written.metadata.uid} ${written.metadata.resourceVersion}`;
+  const drifted = step.kind === "verify" || (stored?.state === "Applied" && stored.digest === digest);
   await target.emit(
     drifted
-      ? { name: "object.drifted", data, occasion }
+      ? { name: "object.drifted", data: { ...data, repaired: true }, occasion }
       : { name: "object.applied", data: { ...data, version }, occasion },
   );
-  return { state: "Applied", digest, fingerprint };
+  return applied(copyOf(written, target.privateKey), written);
 }
 
 export async function manifestOf({ privateKey }: Target, { content }: Apply): Promise<Manifest> {
@@ -50,12 +108,7 @@ export async function manifestOf({ privateKey }: Target, { content }: Apply): Pr
   });
 }
 
-function requestFor(
-  target: Target,
-  order: Apply,
-  manifest: Manifest,
-  step: Exclude<ApplyStep, { kind: "report" }>,
-) {
+function requestFor(target: Target, order: Apply, manifest: Manifest, step: WriteStep) {
   const copy = step.kind === "create" ? undefined : step.copy;
   const marks = {
     hub: target.hubId,
@@ -63,6 +116,7 @@ function requestFor(
     // The version moves only with the content.
     version: (step.kind === "verify" && copy?.marks?.version) || order.version,
     adopted: step.kind === "update" ? step.adopted : (copy?.marks?.adopted ?? false),
+    run: order.run?.id,
   };
   const marked = withMarks(manifest, marks, target.privateKey);
   const preconditions = copy ? { uid: copy.uid, resourceVersion: copy.resourceVersion } : MUST_NOT_EXIST;

@@ -16,11 +16,13 @@ import type { Target } from "./target.ts";
 export interface RemovalTarget extends Target {
   /** Whether a copy will go by itself, along with what holds it. */
   readonly willFollow: (key: string) => boolean;
+  readonly users: { inspect(resource: Ref): Promise<Verdict> };
 }
 
 export type Verdict =
+  /** Nothing would be lost or broken with it. */
   | { readonly kind: "empty" }
-  /** It is not known to be empty, but may be soon. */
+  /** That is not known, but may be soon. */
   | { readonly kind: "wait"; readonly message: string }
   | { readonly kind: "keep"; readonly message: string };
 

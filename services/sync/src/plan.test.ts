@@ -12,6 +12,7 @@ const aCopy = (marks, rest) => ({
   ...rest,
 });
 const applied = { state: "Applied", digest: "new", fingerprint: "f" };
+const given = (stored, autoscaled = false) => ({ hub: "us", stored, autoscaled });
 const said = (step) => step.outcome?.state ?? step.kind;
 
 test.each([
@@ -25,18 +26,18 @@ test.each([
   ["being deleted", aCopy({}, { deleting: true }), applied, "Waiting"],
   ["somebody else's", aCopy(undefined), undefined, "Conflict"],
 ])("a copy that is %s", (_, copy, last, expected) => {
-  expect(said(planApply(order, copy, last, "us"))).toBe(expected);
+  expect(said(planApply(order, copy, given(last)))).toBe(expected);
 });
 
 test("adoption takes what is nobody's, and never another hub's copy or a member's namespace", () => {
   const adopting = { ...order, adopt: true };
-  expect(planApply(adopting, aCopy(undefined), undefined, "us")).toMatchObject({
+  expect(planApply(adopting, aCopy(undefined), given())).toMatchObject({
     kind: "update",
     adopted: true,
   });
-  expect(said(planApply(adopting, aCopy({ hub: "them" }), undefined, "us"))).toBe("Conflict");
-  const namespace = { ...adopting, resource: { apiVersion: "v1", kind: "Namespace", name: "shop" } };
-  expect(planApply(namespace, aCopy(undefined), undefined, "us").kind).toBe("report");
+  expect(said(planApply(adopting, aCopy({ hub: "them" }), given()))).toBe("Conflict");
+  const namespace = { ...adopting, standIn: true };
+  expect(planApply(namespace, aCopy(undefined), given()).kind).toBe("report");
 });
 
 test("a copy is deleted exactly when that was ordered, and it is ours, not adopted and not newer", () => {
@@ -49,11 +50,11 @@ test("a copy is deleted exactly when that was ordered, and it is ours, not adopt
     fc.property(
       fc.constantFrom("delete", "release"),
       fc.option(marks, { nil: undefined }),
-      (action, given) => {
-        const { kind } = planRemove({ ...order, action }, aCopy(given), "us");
-        const touchable = given?.hub === "us" && given.version !== "1.11";
+      (action, marked) => {
+        const { kind } = planRemove({ ...order, action }, aCopy(marked), "us");
+        const touchable = marked?.hub === "us" && marked.version !== "1.11";
         expect(kind).toBe(
-          !touchable ? "report" : action === "delete" && !given.adopted ? "delete" : "release",
+          !touchable ? "report" : action === "delete" && !marked.adopted ? "delete" : "release",
         );
       },
     ),
@@ -70,4 +71,26 @@ test("a refusal never quotes a Secret's value, in any of its spellings", () => {
     }),
     { seed: 1 },
   );
+});
+
+test("an adoption is undone when the policy stops asking for it", () => {
+  const adopted = aCopy({ adopted: true });
+  expect(said(planApply({ ...order, adopt: true }, adopted, given(applied)))).toBe("Applied");
+  expect(said(planApply(order, adopted, given(applied)))).toBe("disown");
+});
+
+test("a copy is looked at again when an HPA comes or goes", () => {
+  expect(said(planApply(order, aCopy({}), given(applied, true)))).toBe("verify");
+  expect(said(planApply(order, aCopy({}), given({ ...applied, autoscaled: true })))).toBe("verify");
+});
+
+test.each([
+  ["is new", undefined, false, undefined, "create"],
+  ["the hub knows to have started", undefined, true, undefined, "Gone"],
+  ["only the bus knows to have started", undefined, false, { state: "Held", run: "b" }, "Gone"],
+  ["follows one that is gone", undefined, false, { ...applied, run: "a" }, "create"],
+  ["finds an earlier one in its place", aCopy({ digest: "old", run: "a" }), false, undefined, "replace"],
+  ["finds its own, with older content", aCopy({ digest: "old", run: "b" }), true, undefined, "update"],
+])("a run that %s", (_, copy, started, stored, expected) => {
+  expect(said(planApply({ ...order, run: { id: "b", started } }, copy, given(stored)))).toBe(expected);
 });

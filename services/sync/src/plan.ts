@@ -1,51 +1,72 @@
-import { compareVersions, isNamespace } from "@skerry/api";
+import { compareVersions } from "@skerry/api";
 import type { Apply, Copy, Outcome, Remove } from "@skerry/bus";
 
 /** There is nothing to write, and this is the answer. */
 type Report = { readonly kind: "report"; readonly outcome: Outcome };
 
-export type ApplyStep =
-  | Report
+export type WriteStep =
   | { readonly kind: "create" }
   | { readonly kind: "update"; readonly copy: Copy; readonly adopted: boolean }
   /** It was sent this content, and has changed since or may have. Only the member can tell if that is drift. */
   | { readonly kind: "verify"; readonly copy: Copy };
 
+export type ApplyStep =
+  | Report
+  | WriteStep
+  /** It is the run of an earlier object of the same name, and has to make way. */
+  | { readonly kind: "replace"; readonly copy: Copy }
+  /** It was adopted, and the policy no longer says so. */
+  | { readonly kind: "disown"; readonly copy: Copy };
+
 export type RemoveStep = Report | { readonly kind: "delete" | "release"; readonly copy: Copy };
 
+export interface Circumstances {
+  readonly hub: string;
+  /** The last answer about the object, to this order or an earlier one. */
+  readonly stored: Outcome | undefined;
+  /** An HPA in the member names it. */
+  readonly autoscaled: boolean;
+}
+
 const report = (outcome: Outcome): Report => ({ kind: "report", outcome });
+
+export const NOT_OURS =
+  "the member already has one that Skerry did not make: delete it there, or set conflictResolution: Adopt";
 
 export function planApply(
   order: Apply,
   copy: Copy | undefined,
-  last: Outcome | undefined,
-  hub: string,
+  { hub, stored, autoscaled }: Circumstances,
 ): ApplyStep {
-  const { digest } = order;
-  if (!copy) return { kind: "create" };
+  const { digest, run } = order;
+  const hasRun = run && (run.started || stored?.run === run.id);
+  if (!copy) return hasRun ? report({ state: "Gone", digest, run: run.id }) : { kind: "create" };
   if (copy.deleting)
     return report({ state: "Waiting", digest, message: "the member is still deleting an earlier one" });
 
   const { marks, fingerprint } = copy;
   if (marks?.hub !== hub) {
-    if (isNamespace(order.resource)) {
-      return report({
-        state: "Applied",
-        digest,
-        message: "the member's own namespace is used as it is",
-      });
-    }
+    if (order.standIn)
+      return report({ state: "Applied", digest, message: "the member's own is used as it is" });
     if (!marks && order.adopt) return { kind: "update", copy, adopted: true };
-    const message = marks
-      ? `the member already has one, which belongs to the hub ${marks.hub}`
-      : "the member already has one that Skerry did not make: delete it there, or set conflictResolution: Adopt";
+    const message = marks ? `the member already has one, which belongs to the hub ${marks.hub}` : NOT_OURS;
     return report({ state: "Conflict", digest, message });
   }
+  if (marks.adopted && !order.adopt) return aheadOf(order, copy) ?? { kind: "disown", copy };
 
-  if (marks.digest !== digest)
-    return aheadOf(order, copy) ?? { kind: "update", copy, adopted: marks.adopted };
-  const unchanged = last?.state === "Applied" && last.digest === digest && last.fingerprint === fingerprint;
-  return unchanged ? report(last) : { kind: "verify", copy };
+  if (marks.digest !== digest) {
+    const isEarlierRun = run && marks.run !== undefined && marks.run !== run.id && !marks.adopted;
+    return (
+      aheadOf(order, copy) ??
+      (isEarlierRun ? { kind: "replace", copy } : { kind: "update", copy, adopted: marks.adopted })
+    );
+  }
+  const unchanged =
+    stored?.state === "Applied" &&
+    stored.digest === digest &&
+    stored.fingerprint === fingerprint &&
+    (stored.autoscaled ?? false) === autoscaled;
+  return unchanged ? report(stored) : { kind: "verify", copy };
 }
 
 export function planRemove(order: Remove, copy: Copy | undefined, hub: string): RemoveStep {

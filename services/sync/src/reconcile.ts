@@ -1,20 +1,27 @@
-import { isNamespace, namespaceKey } from "@skerry/api";
+import { namespaceKey } from "@skerry/api";
 import {
   type Apply,
   type Copy,
+  type Desired,
+  type Hold,
   lookUpCopy,
   type Mirror,
   type Observed,
   type Outcome,
+  type Remove,
   type Writer,
 } from "@skerry/bus";
-import { type Ref, sameJson } from "@skerry/kube";
+import { sameJson } from "@skerry/kube";
 import type { Result, WorkQueue } from "@skerry/runtime";
 import { apply } from "./apply.ts";
+import { type Gate, isApiComing, obstacleTo } from "./needs.ts";
 import type { Orders } from "./orders.ts";
 import { refusalOf } from "./refusal.ts";
 import { remove } from "./remove.ts";
+import type { Scalers } from "./scalers.ts";
+import { reviewSuspended } from "./suspended.ts";
 import { againstCopy, type Target } from "./target.ts";
+import type { Users } from "./users.ts";
 
 /** A controller in the member may undo each repair at once, and the two must not spin. */
 const REPAIR_SPACING_MS = 1000;
@@ -25,20 +32,25 @@ export interface Sync {
   readonly observed: Mirror<Observed>;
   readonly outcomes: Writer<Outcome, Outcome>;
   readonly queue: WorkQueue;
+  readonly gate: Gate;
+  readonly scalers: Scalers;
+  readonly users: Users;
   /** When each copy was last looked at for drift. */
   readonly repairedAt: Map<string, number>;
 }
 
 export async function reconcile(sync: Sync, key: string, signal: AbortSignal): Promise<Result> {
-  const { target, orders, outcomes, queue, repairedAt } = sync;
+  const { target, orders, outcomes, queue, gate, repairedAt } = sync;
   const order = orders.get(key);
+  if (order?.action !== "apply") gate.waiters.end(key);
   if (!order) {
     repairedAt.delete(key);
     return outcomes.delete(key);
   }
+  if (order.action === "hold") return order.state === "Suspended" ? watchOver(sync, key, order) : undefined;
   const stored = outcomes.get(key);
   const last = stored?.digest === order.digest ? stored : undefined;
-  if (order.action === "hold" || last?.state === "Removed") return;
+  if (last?.state === "Removed") return;
 
   const known = lookUpCopy(sync.observed, key);
   if (last?.state === "Applied") {
@@ -52,15 +64,12 @@ export async function reconcile(sync: Sync, key: string, signal: AbortSignal): P
   }
 
   const attempt =
-    order.action === "apply"
-      ? bringInLine(target, order, known, last, signal)
-      : remove({ ...target, willFollow: (other) => orders.willFollow(other, order) }, order, signal);
-  const outcome = await attempt.catch((error: unknown) => refusalOf(target, order, error, signal));
-  if (!sameJson(outcome, stored)) {
-    await announce(target, order.resource, outcome);
-    await outcomes.put(key, outcome);
-  }
-  if (outcome.state === "Applied" || outcome.state === "Removed") return;
+    order.action === "apply" ? bringInLine(sync, key, order, signal) : takeAway(sync, order, signal);
+  const outcome = await attempt.catch((error: unknown) =>
+    refusalOf(target, order, error, isApiComing(order, gate), signal),
+  );
+  await record(sync, key, order, outcome);
+  if (outcome.state === "Applied" || outcome.state === "Removed" || outcome.state === "Gone") return;
 
   // It may be the namespace that is missing. One that was never ours is not watched, so nothing else would tell.
   if (outcome.state === "Waiting" && order.resource.namespace)
@@ -68,21 +77,57 @@ export async function reconcile(sync: Sync, key: string, signal: AbortSignal): P
   return { kind: "retry" };
 }
 
-function bringInLine(
-  target: Target,
-  order: Apply,
-  known: ReturnType<typeof lookUpCopy>,
-  last: Outcome | undefined,
-  signal: AbortSignal,
-): Promise<Outcome> {
-  // The watcher sees only what carries our label. Where something else may well be there, ask the member.
-  const doubtful = !known?.copy && (last !== undefined || isNamespace(order.resource));
-  const act = (copy: Copy | undefined) => apply(target, order, copy, last, signal);
-  return againstCopy(target, order.resource, doubtful ? undefined : known, act, signal);
+async function bringInLine(sync: Sync, key: string, order: Apply, signal: AbortSignal): Promise<Outcome> {
+  const { target, gate, scalers } = sync;
+  const autoscaled = await scalers.has(order);
+  const [stored, known] = [sync.outcomes.get(key), lookUpCopy(sync.observed, key)];
+  const occasion = { stored, autoscaled, obstacle: () => obstacleTo(gate, key, order, signal) };
+  // The watcher sees only what carries our label, and sees it late. Where something may well be there, ask the member.
+  const mayExist =
+    stored?.digest === order.digest || stored?.run !== undefined || order.run?.started || order.standIn;
+  const act = (copy: Copy | undefined) => apply(target, order, copy, occasion, signal);
+  return againstCopy(target, order.resource, !known?.copy && mayExist ? undefined : known, act, signal);
 }
 
-async function announce({ emit, name }: Target, resource: Ref, outcome: Outcome): Promise<void> {
-  if (outcome.state !== "Refused" && outcome.state !== "Conflict") return;
-  const data = { resource, cluster: name, reason: outcome.state, message: outcome.message };
-  await emit({ name: "object.refused", data, occasion: outcome.digest });
+function takeAway({ target, orders, users }: Sync, order: Remove, signal: AbortSignal): Promise<Outcome> {
+  return remove({ ...target, users, willFollow: (other) => orders.willFollow(other, order) }, order, signal);
+}
+
+async function watchOver(sync: Sync, key: string, order: Hold): Promise<void> {
+  const known = lookUpCopy(sync.observed, key);
+  if (known)
+    await record(sync, key, order, reviewSuspended(sync.outcomes.get(key), known.copy, sync.target.hubId));
+}
+
+async function record(
+  { target, outcomes, gate }: Sync,
+  key: string,
+  order: Desired,
+  answer: Outcome,
+): Promise<void> {
+  const stored = outcomes.get(key);
+  // That a run has started must outlast whatever is said of the copy afterwards.
+  const outcome = answer.state === "Removed" ? answer : { ...answer, run: answer.run ?? stored?.run };
+  if (sameJson(outcome, stored)) return;
+  await announce(target, order, outcome);
+  await outcomes.put(key, outcome);
+  gate.waiters.moved(key);
+}
+
+async function announce(
+  { emit, name: cluster }: Target,
+  { resource, version }: Desired,
+  outcome: Outcome,
+): Promise<void> {
+  if (outcome.state === "Suspended" && outcome.drift) {
+    await emit({
+      name: "object.drifted",
+      data: { resource, cluster, repaired: false },
+      occasion: `${version} ${outcome.drift}`,
+    });
+  }
+  if (outcome.state === "Refused" || outcome.state === "Conflict" || outcome.state === "Held") {
+    const data = { resource, cluster, reason: outcome.state, message: outcome.message };
+    await emit({ name: "object.refused", data, occasion: outcome.digest });
+  }
 }

@@ -1,6 +1,6 @@
 import { isSecret, readSecret } from "@skerry/api";
 import type { Apply, Outcome, Remove } from "@skerry/bus";
-import { hasCode, isRecord, type Manifest, messageOf, Unreachable } from "@skerry/kube";
+import { hasCode, isRecord, KindNotServed, type Manifest, messageOf, Unreachable } from "@skerry/kube";
 import { manifestOf } from "./apply.ts";
 import type { Target } from "./target.ts";
 
@@ -11,17 +11,24 @@ export async function refusalOf(
   target: Target,
   order: Apply | Remove,
   error: unknown,
+  isApiComing: boolean,
   signal: AbortSignal,
 ): Promise<Outcome> {
   signal.throwIfAborted();
   if (error instanceof Unreachable || (hasCode(error, 401) && error.message === "Unauthorized")) throw error;
 
   const secrets = isSecret(order.resource) ? await versionsOf(target, order, signal) : [];
-  const message = redact(messageOf(error), secrets).slice(0, MAX_MESSAGE);
+  const message = elided(redact(messageOf(error), secrets));
   const passing =
-    hasCode(error, 409, 429, 502, 503, 504) || (hasCode(error, 404) && error.details?.kind === "namespaces");
+    hasCode(error, 409, 429, 502, 503, 504) ||
+    (hasCode(error, 404) && error.details?.kind === "namespaces") ||
+    (error instanceof KindNotServed && isApiComing);
   return { state: passing ? "Waiting" : "Refused", digest: order.digest, message };
 }
+
+/** A server may quote a whole pod template. The field comes before that, and the reason after. */
+const elided = (text: string) =>
+  text.length <= MAX_MESSAGE ? text : `${text.slice(0, MAX_MESSAGE / 2)} … ${text.slice(-MAX_MESSAGE / 2)}`;
 
 /** What the member holds and what it was sent. What could not be unsealed was not sent. */
 async function versionsOf(target: Target, order: Apply | Remove, signal: AbortSignal): Promise<Manifest[]> {

@@ -1,7 +1,8 @@
 import { UNMARK } from "@skerry/api";
 import type { Copy, Outcome, Remove } from "@skerry/bus";
+import { POD_DEPENDENCY_KINDS } from "@skerry/interpret";
 import { groupKindOf, groupOf, KindNotServed, type Ref } from "@skerry/kube";
-import { inspectContents, type RemovalTarget } from "./contents.ts";
+import { inspectContents, type RemovalTarget, type Verdict } from "./contents.ts";
 import { planRemove } from "./plan.ts";
 import { againstCopy, hasSameScope, type Target } from "./target.ts";
 
@@ -24,32 +25,49 @@ async function removeCopy(
   if (step.kind === "report") return step.outcome;
 
   const { resource, digest } = order;
-  const { uid, resourceVersion } = step.copy;
-  const data = { resource, cluster: target.name };
   const verdict =
     step.kind === "delete"
-      ? await inspectContents(target, resource, signal)
+      ? await inspect(target, resource, signal)
       : ({
           kind: "keep",
-          message: order.action === "release" ? "it was orphaned on the hub" : "it was adopted",
+          message: order.action === "release" ? "it was let go on the hub" : "it was adopted",
         } as const);
 
-  switch (verdict.kind) {
-    case "wait":
-      return { state: "Waiting", digest, message: verdict.message };
-    case "empty":
-      await target.kube.delete(resource, signal, { uid, resourceVersion });
-      await target.emit({ name: "object.deleted", data, occasion: uid });
-      return { state: "Removed", digest };
-    case "keep":
-      await target.kube.patch(resource, { metadata: { ...UNMARK, resourceVersion } }, signal);
-      await target.emit({
-        name: "object.released",
-        data: { ...data, message: verdict.message },
-        occasion: `${uid} ${resourceVersion}`,
-      });
-      return { state: "Removed", digest };
-  }
+  if (verdict.kind === "wait") return { state: "Waiting", digest, message: verdict.message };
+  if (verdict.kind === "keep") await releaseCopy(target, resource, step.copy, verdict.message, signal);
+  else await deleteCopy(target, resource, step.copy, order.cause, signal);
+  return { state: "Removed", digest };
+}
+
+const inspect = (target: RemovalTarget, resource: Ref, signal: AbortSignal): Promise<Verdict> =>
+  POD_DEPENDENCY_KINDS.has(groupKindOf(resource))
+    ? target.users.inspect(resource)
+    : inspectContents(target, resource, signal);
+
+export async function deleteCopy(
+  { kube, emit, name }: Target,
+  resource: Ref,
+  { uid, resourceVersion }: Copy,
+  cause: string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  await kube.delete(resource, signal, { uid, resourceVersion });
+  await emit({ name: "object.deleted", data: { resource, cluster: name, cause }, occasion: uid });
+}
+
+export async function releaseCopy(
+  { kube, emit, name }: Target,
+  resource: Ref,
+  { uid, resourceVersion }: Copy,
+  message: string,
+  signal: AbortSignal,
+): Promise<void> {
+  await kube.patch(resource, { metadata: { ...UNMARK, resourceVersion } }, signal);
+  await emit({
+    name: "object.released",
+    data: { resource, cluster: name, message },
+    occasion: `${uid} ${resourceVersion}`,
+  });
 }
 
 /** The object under a version that the member serves. Undefined if it surely serves none, and so has none. */

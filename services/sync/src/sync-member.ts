@@ -1,8 +1,10 @@
 import { desired, followCopies, observed, outcomes } from "@skerry/bus";
 import { splitKey } from "@skerry/kube";
-import { type MemberContext, readMembership } from "@skerry/runtime";
+import { type MemberContext, readMembership, Waiters } from "@skerry/runtime";
 import { Orders } from "./orders.ts";
-import { reconcile } from "./reconcile.ts";
+import { reconcile, type Sync } from "./reconcile.ts";
+import { Scalers } from "./scalers.ts";
+import { Users } from "./users.ts";
 
 /** Each member has a queue of its own, so a slow one delays no other. */
 const CONCURRENCY = 16;
@@ -14,20 +16,34 @@ export async function syncMember(member: MemberContext, signal: AbortSignal): Pr
   const orders = new Orders(await bus.mirror(desired, signal), member);
   const queue = member.queue(name, CONCURRENCY);
 
-  const sync = {
-    target: { name, hubId, privateKey, emit, kube: await member.connect() },
-    observed: await bus.mirror(observed, signal),
-    outcomes: await bus.writer(outcomes, (outcome) => outcome, signal),
+  const kube = await member.connect();
+  const target = { name, hubId, privateKey, emit, kube };
+  const copies = await bus.mirror(observed, signal);
+  const answers = await bus.writer(outcomes, (outcome) => outcome, signal);
+  const wake = (key: string) => queue.add(key);
+
+  const sync: Sync = {
+    target,
+    observed: copies,
+    outcomes: answers,
     orders,
     queue,
+    gate: {
+      kube,
+      waiters: new Waiters(wake),
+      orderOf: (key) => orders.get(key),
+      outcomeOf: (key) => answers.get(key),
+    },
+    scalers: new Scalers(kube, copies, wake, signal),
+    users: new Users(target, signal),
     repairedAt: new Map<string, number>(),
   };
 
-  orders.listen((key) => queue.add(key), signal);
+  orders.listen(wake, signal);
   followCopies(
     sync.observed,
     {
-      changed: (key) => queue.add(key),
+      changed: wake,
       listed: (groupKind) =>
         queue.replay(orders.keys().filter((key) => splitKey(key).groupKind === groupKind)),
     },

@@ -25,6 +25,12 @@ const Spec = z
       .boolean()
       .optional()
       .describe("Workloads leave the member, and none arrives. `skerry drain` and `undrain` write it."),
+    suspended: z
+      .boolean()
+      .optional()
+      .describe(
+        "Nothing is written to the member, and drift is only reported. `skerry suspend` and `resume` write it.",
+      ),
   })
   .describe("How to reach the member, which `skerry join` writes, and what may run there.");
 
@@ -96,6 +102,7 @@ export const clusters = define({
     { name: "Free CPU", type: "string", jsonPath: ".status.resources.available.cpu" },
     { name: "Free Memory", type: "string", jsonPath: ".status.resources.available.memory" },
     { name: "Drained", type: "boolean", jsonPath: ".spec.drained" },
+    { name: "Suspended", type: "boolean", jsonPath: ".spec.suspended" },
     { ...conditionColumn("Message", "Ready", "message"), priority: 1 },
   ],
   rule: {

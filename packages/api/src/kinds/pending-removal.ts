@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { define, objectWith } from "../definition.ts";
 import { ClusterName } from "../names.ts";
-import { RemovalAction, resourceFields } from "./placement-spec.ts";
+import { RemovalAction, RemovalCause, resourceFields } from "./placement-spec.ts";
 
 const Spec = z
   .object({
@@ -10,6 +10,7 @@ const Spec = z
       .object({ ...resourceFields, namespace: z.string().optional().describe("The object's namespace.") })
       .describe("The object that was deleted on the hub."),
     action: RemovalAction,
+    cause: RemovalCause,
   })
   .describe("What is owed. Only the scheduler writes it.");
 

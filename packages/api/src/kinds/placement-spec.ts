@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { keyedBy } from "../definition.ts";
 import { ClusterName } from "../names.ts";
+import { AppliedOverride } from "./override-policy.ts";
 import { PolicyRules } from "./propagation-policy.ts";
 
 export const resourceFields = {
@@ -8,6 +9,8 @@ export const resourceFields = {
   kind: z.string().describe("The object's kind."),
   name: z.string().describe("The object's name."),
 };
+
+export const MAX_OVERRIDES = 64;
 
 const name = ClusterName.describe("The member's name.");
 const Count = z.int32().min(0);
@@ -30,9 +33,15 @@ export const RemovalAction = z
   .describe("Delete removes the copy. Release leaves it running and takes Skerry's marks off.");
 export type RemovalAction = z.infer<typeof RemovalAction>;
 
+export const RemovalCause = z
+  .string()
+  .optional()
+  .describe("Why it goes: SourceDeleted, SourceOrphaned, Moved, Unneeded or Withdrawn.");
+
 const Withdrawal = z.object({
   cluster: name,
   action: RemovalAction,
+  cause: RemovalCause,
   id: z.string().describe("Tells the member's answer to this withdrawal from its answer to an earlier one."),
 });
 export type Withdrawal = z.infer<typeof Withdrawal>;
@@ -80,10 +89,43 @@ const Block = z.object({
   used: Count.describe("How many ordinals have had a pod, and so a claim. Growth returns to those first."),
 });
 
+const Dependency = z.object({
+  kind: z.string().describe("Its kind and group, such as ConfigMap or Ingress.networking.k8s.io."),
+  name: z.string().describe("Its name."),
+  clusters: z
+    .array(ClusterName)
+    .optional()
+    .describe("The members where overrides leave it named. Absent: all."),
+});
+
+/** A member's own status of its copy, which may be of any shape. */
+export const MemberStatus = z.record(z.string(), z.unknown());
+
+const Attempt = z.object({
+  name,
+  state: z
+    .enum(["Started", "Complete", "Failed", "Lost"])
+    .describe("Lost: the member deleted it before it was seen to end."),
+  status: MemberStatus.optional().describe("Its last status, which outlives the copy."),
+});
+export type Attempt = z.infer<typeof Attempt>;
+
+const Run = z.object({
+  id: z.string().describe("Tells this run from that of an earlier object of the same name."),
+  uid: z.string().describe("The object's UID. Another in the same epoch is a new object, and runs again."),
+  epoch: z.int().describe("The hub's epoch. A restore changes it along with every UID."),
+  clusters: byMember(Attempt).optional().describe("The members where it has started. None makes it again."),
+});
+
 export const PlacementSpec = z
   .object({
     resource: z.object(resourceFields).describe("The object that is placed, in the Placement's namespace."),
     policy: AppliedPolicy.optional().describe("The policy as it was applied. A namespace needs none."),
+    overrides: z
+      .array(AppliedOverride)
+      .max(MAX_OVERRIDES)
+      .optional()
+      .describe("The override policies as they were applied, in order."),
     inputs: z
       .string()
       .optional()
@@ -95,11 +137,23 @@ export const PlacementSpec = z
       .optional()
       .describe("A hash of the members and plug-ins, where a change of those is a reason to decide again."),
     clusters: Shares.describe("The members that hold a copy."),
+    following: z
+      .array(ClusterName)
+      .optional()
+      .describe("Those of them that hold it only because something there depends on it."),
+    adopts: z.boolean().optional().describe("It has no policy, and that of what it follows says Adopt."),
+    dependencies: z.array(Dependency).optional().describe("What follows it to its members."),
+    suspended: z
+      .array(ClusterName)
+      .optional()
+      .describe("The members that its annotation keeps Skerry from writing to."),
+    run: Run.optional().describe("For a Job or the like: where it has run."),
+    unserved: z.array(ClusterName).optional().describe("Members that get no copy, for want of its API."),
     reason: z
       .string()
       .optional()
       .describe(
-        "Why the shares last changed: Created, Scaled, ObjectChanged, PolicyChanged, FleetChanged, Rebalanced, Drained, Tainted, FailedOver, FailedBack or Migrated.",
+        "Why the shares last changed: Created, Followed, Scaled, ObjectChanged, PolicyChanged, FleetChanged, Rebalanced, Drained, Tainted, FailedOver, FailedBack or Migrated.",
       ),
     move: Move.optional().describe("A move under way. The old places are kept until the new ones are ready."),
     unplaced: z.int32().optional().describe("Replicas that no member may take."),

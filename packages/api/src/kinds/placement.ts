@@ -3,8 +3,7 @@ import * as z from "zod";
 import { Conditions } from "../condition.ts";
 import { type Column, conditionColumn, define, keyedBy, objectWith } from "../definition.ts";
 import { ClusterName, GROUP, hashedName, isLegalName } from "../names.ts";
-import { contentHashOf, schedulingInputsOf } from "../edition.ts";
-import { PlacementSpec } from "./placement-spec.ts";
+import { MemberStatus, PlacementSpec } from "./placement-spec.ts";
 
 /** Keeps a Placement until its copies are dealt with. The user's own object gets no finalizer. */
 export const PLACEMENT_FINALIZER = `${GROUP}/copies`;
@@ -15,6 +14,8 @@ export const PLACEMENT_FINALIZER = `${GROUP}/copies`;
  */
 export const REBALANCE_REQUEST = `${GROUP}/rebalance`;
 export const APPROVAL = `${GROUP}/approved`;
+/** Its value is the `RemovalAction` for the copies of an object that no policy binds. */
+export const WITHDRAWAL_REQUEST = `${GROUP}/withdraw`;
 
 const CopyStatus = z.object({
   name: ClusterName.describe("The member's name."),
@@ -24,14 +25,22 @@ const CopyStatus = z.object({
       "Applied",
       "Progressing",
       "Ready",
+      "Complete",
+      "Failed",
+      "Held",
+      "Suspended",
+      "Drifted",
       "Refused",
       "Conflict",
       "Frozen",
       "Unreachable",
       "Removing",
     ])
-    .describe("How far the copy has come. A Deployment goes on from Applied to Progressing and Ready."),
+    .describe(
+      "How far the copy has come. A workload goes on from Applied to Progressing, and to Ready, Complete or Failed.",
+    ),
   message: z.string().optional().describe("What holds it up, in the member's own words where it gave any."),
+  status: MemberStatus.optional().describe("The copy's own status."),
 });
 export type CopyStatus = z.infer<typeof CopyStatus>;
 
@@ -98,12 +107,6 @@ export function isTiedTo(placement: Placement, source: KubeObject): boolean {
     ownerUidOf(placement) === source.metadata.uid
   );
 }
-
-/** The scheduler has caught up with the source as it is now. */
-export const isDecidedFor = (placement: Placement, source: KubeObject): boolean =>
-  isTiedTo(placement, source) &&
-  placement.spec.inputs === schedulingInputsOf(source) &&
-  (placement.spec.content === undefined || placement.spec.content === contentHashOf(source));
 
 /** `web-deployment`, with a hash where that would be too long, illegal, or another object's. */
 export function placementRefFor(source: Ref, isTaken: (placement: Ref) => boolean): Ref {

@@ -12,21 +12,50 @@ const common = z.object({
   digest: z.string(),
 });
 
+const Path = z.array(z.string()).readonly();
+
+const Need = z.object({
+  key: z.string(),
+  /** The copy can do without it. */
+  optional: z.boolean().optional(),
+  /** The hub has it, and sends it here. */
+  coming: z.boolean().optional(),
+});
+export type Need = z.infer<typeof Need>;
+
 const Apply = common.extend({
   action: z.literal("apply"),
   content: z.union([z.object({ manifest: Manifest }), z.object({ sealed: z.string() })]),
   /** Take over an object of this name that is nobody's copy. */
   adopt: z.boolean(),
+  /** An object of this name that is not our copy serves as well, as a member's own namespace does. */
+  standIn: z.boolean().optional(),
+  /** Delete the copy and make it again, if that is the only way to change it. */
+  recreate: z.boolean().optional(),
+  /** What has to be in the member first. */
+  needs: z.array(Need).optional(),
+  /** Fields that are the member's once the copy exists. */
+  retain: z.array(Path).optional(),
+  /** Where its replica count is, which an autoscaler in the member may take over. */
+  replicasPath: Path.optional(),
+  /** For what must not run twice. Once it has started, a copy that is gone stays gone. */
+  run: z.object({ id: z.string(), started: z.boolean() }).optional(),
   /** What the content was rendered from, so that status can tell whether it is the latest. */
   basis: z.object({ edition: z.string(), replicas: z.int().optional() }),
 });
 export type Apply = z.infer<typeof Apply>;
 
-const Remove = common.extend({ action: z.enum(["delete", "release"]) });
+const Remove = common.extend({ action: z.enum(["delete", "release"]), cause: z.string().optional() });
 export type Remove = z.infer<typeof Remove>;
 
 /** Leave the copy as it is. Having no record does the same, without saying why. */
-const Hold = common.extend({ action: z.literal("hold"), reason: z.string() });
+const Hold = common.extend({
+  action: z.literal("hold"),
+  reason: z.string(),
+  /** Held: it cannot be rendered for this member. Suspended: a user asked, and is told of drift. Absent: frozen. */
+  state: z.enum(["Held", "Suspended"]).optional(),
+});
+export type Hold = z.infer<typeof Hold>;
 
 const Desired = z.discriminatedUnion("action", [Apply, Remove, Hold]);
 export type Desired = z.infer<typeof Desired>;

@@ -1,5 +1,15 @@
 import { MARK_ANNOTATIONS, Marks, marksOf } from "@skerry/api";
-import { digestOf, type KubeObject, splitKey, without } from "@skerry/kube";
+import {
+  digestOf,
+  FIELD_MANAGER,
+  keyOf,
+  type KubeObject,
+  listAt,
+  Ref,
+  splitKey,
+  valueAt,
+  without,
+} from "@skerry/kube";
 import * as z from "zod";
 import type { Mirror } from "../mirror.ts";
 import { memberTopic } from "../topic.ts";
@@ -14,9 +24,14 @@ const Copy = z.object({
   marks: Marks.optional(),
   /** A keyed hash of the content. While it stays the same, there has been no drift. */
   fingerprint: z.string(),
+  /** A hash of which fields Skerry manages. Whoever changes or removes one takes it away. */
+  owned: z.string().optional(),
   status: z.unknown().optional(),
 });
 export type Copy = z.infer<typeof Copy>;
+
+/** An HPA, whoever made it. */
+const Scaler = z.object({ type: z.literal("scaler"), /** The key of what it scales. */ target: z.string() });
 
 /** Written after each list of a kind, and when the watch fails. */
 const Listing = z.object({
@@ -25,13 +40,13 @@ const Listing = z.object({
   complete: z.boolean(),
 });
 
-const Observed = z.discriminatedUnion("type", [Copy, ObjectRecord, Listing]);
+const Observed = z.discriminatedUnion("type", [Copy, ObjectRecord, Scaler, Listing]);
 export type Observed = z.infer<typeof Observed>;
 
 /** From a member's watcher. Each scope of interest has keys of its own. */
 export const observed = memberTopic("from", "observed.v1", Observed);
 
-export const observedKey = (scope: "copies" | "all", key: string): string => `${scope}/${key}`;
+export const observedKey = (scope: "copies" | "all" | "scalers", key: string): string => `${scope}/${key}`;
 
 /** What is known of one copy, its absence included. Undefined while its kind is not being watched. */
 export function lookUpCopy(mirror: Mirror<Observed>, key: string): { copy: Copy | undefined } | undefined {
@@ -71,6 +86,24 @@ export function copyOf(object: KubeObject, key: string): Copy {
     deleting: metadata.deletionTimestamp !== undefined,
     marks: marksOf(object, key),
     fingerprint: digestOf([content, metadata.labels, annotations], key),
+    owned: ownedOf(object),
     status,
   };
+}
+
+function ownedOf({ metadata }: KubeObject): string {
+  const entry = listAt(metadata, "managedFields").find(
+    (candidate) =>
+      valueAt(candidate, "manager") === FIELD_MANAGER && valueAt(candidate, "operation") === "Apply",
+  );
+  return digestOf(JSON.stringify(valueAt(entry, "fieldsV1")));
+}
+
+export const AUTOSCALERS = { apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler" };
+
+export function scalerOf({ metadata: { namespace }, spec }: KubeObject): z.infer<typeof Scaler> | undefined {
+  const target = Ref.partial({ apiVersion: true }).safeParse(valueAt(spec, "scaleTargetRef")).data;
+  return (
+    target && { type: "scaler", target: keyOf({ ...target, apiVersion: target.apiVersion ?? "", namespace }) }
+  );
 }

@@ -2,8 +2,12 @@ import { Version } from "@skerry/api";
 import * as z from "zod";
 import { memberTopic } from "../topic.ts";
 
-/** Repeats the digest of the desired record that it answers. */
-const answer = z.object({ digest: z.string() });
+const answer = z.object({
+  /** That of the desired record which it answers. */
+  digest: z.string(),
+  /** The last run that was started in the member. */
+  run: z.string().optional(),
+});
 
 const Outcome = z.discriminatedUnion("state", [
   /**
@@ -13,12 +17,26 @@ const Outcome = z.discriminatedUnion("state", [
   answer.extend({
     state: z.literal("Applied"),
     fingerprint: z.string().optional(),
+    /** The copy's `owned` as it was accepted. */
+    owned: z.string().optional(),
+    /** The copy's count, where an override or an autoscaler has made it other than the share. */
+    replicas: z.int().optional(),
+    /** An autoscaler in the member owns the count. */
+    autoscaled: z.boolean().optional(),
     message: z.string().optional(),
   }),
+  /** `owned` is the copy's from before the suspension, and `drift` what has become of it since. */
+  answer.extend({
+    state: z.literal("Suspended"),
+    owned: z.string().optional(),
+    drift: z.string().optional(),
+  }),
+  /** It has run, and the member has deleted it. */
+  answer.extend({ state: z.literal("Gone") }),
   /** The copy is gone, released, or was never ours. */
   answer.extend({ state: z.literal("Removed") }),
-  /** Waiting is expected to end by itself. Conflict: the object there is somebody else's. */
-  answer.extend({ state: z.enum(["Waiting", "Refused", "Conflict"]), message: z.string() }),
+  /** Waiting is expected to end by itself. Held: it lacks a dependency. Conflict: the object there is somebody else's. */
+  answer.extend({ state: z.enum(["Waiting", "Held", "Refused", "Conflict"]), message: z.string() }),
   /** The copy is newer than what was sent, so either the bus or the hub has gone back in time. */
   answer.extend({ state: z.literal("Ahead"), version: Version }),
 ]);

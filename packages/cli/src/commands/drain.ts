@@ -1,4 +1,5 @@
-import { clusterRef, Duration, isWorkload, millisecondsOf, type PlacementSpec } from "@skerry/api";
+import { clusterRef, Duration, millisecondsOf, type PlacementSpec } from "@skerry/api";
+import { runsPods } from "@skerry/interpret";
 import { describe, keyOf, type Kube, type KubeconfigChoice, pause, refOf, UserError } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
 import { standingsOf } from "@skerry/scheduler";
@@ -24,14 +25,15 @@ export function drain(member: string, options: DrainOptions, signal: AbortSignal
 
   return withHub(options, async (hub) => {
     await setDrained(hub, member, true, signal);
+    const rules = await readRules(hub, undefined, signal);
     const there = [...(await readPlacements(hub, undefined, signal)).values()].filter(
-      ({ spec }) => isWorkload(spec.resource) && isThere(spec),
+      ({ spec }) => runsPods(rules.types.of(spec.resource)) && isThere(spec),
     );
     const subjects = (await withSources(hub, there, undefined, signal)).map((subject) => ({
       ...subject,
       asOfNow: true,
     }));
-    const outcomes = await previewAlone(subjects, await readRules(hub, undefined, signal), signal);
+    const outcomes = await previewAlone(subjects, rules, signal);
 
     let leaving = outcomes
       .filter(({ decision }) => !isThere(decision.spec))

@@ -27,7 +27,7 @@ export function explain(what: string, options: ExplainOptions, signal: AbortSign
 
     for (const { decision } of await previewAlone(
       [{ source, previous: placement?.spec, asOfNow: true }],
-      rules,
+      { ...rules, placed },
       signal,
     )) {
       const explanation = explanationOf({ source, placement, decision, restored, ...rules });

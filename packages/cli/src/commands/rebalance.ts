@@ -1,5 +1,6 @@
-import { isWorkload, REBALANCE_REQUEST, timestampOf } from "@skerry/api";
-import { describe, keyOf, type KubeconfigChoice, refOf, UserError } from "@skerry/kube";
+import { REBALANCE_REQUEST, timestampOf } from "@skerry/api";
+import { runsPods } from "@skerry/interpret";
+import { describe, keyOf, type Kind, type KubeconfigChoice, refOf, UserError } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
 import { reasonNotToRebalance } from "@skerry/scheduler";
 import { withHub } from "../hub.ts";
@@ -23,7 +24,11 @@ export function rebalance(
     await readHub(hub, signal);
     const namespace = options.namespace ?? (names.length > 0 ? ownNamespace : undefined);
     const scope = namespace === undefined ? undefined : [namespace];
-    const placed = await readPlacements(hub, scope, signal);
+    const [rules, placed] = await Promise.all([
+      readRules(hub, scope, signal),
+      readPlacements(hub, scope, signal),
+    ]);
+    const isWorkload = (kind: Kind) => runsPods(rules.types.of(kind));
 
     const named = await Promise.all(names.map((name) => objectNamed(hub, name, namespace ?? "", signal)));
     const placementOf = (source: (typeof named)[number]) => {
@@ -41,7 +46,7 @@ export function rebalance(
 
     const outcomes = await previewAlone(
       await withSources(hub, chosen, scope, signal),
-      await readRules(hub, scope, signal),
+      { ...rules, placed },
       signal,
     );
     const judged = outcomes.map((outcome) => ({

@@ -1,4 +1,5 @@
-import { isJob, podSpecPathOf, replicasOf } from "@skerry/api";
+import { isJob } from "@skerry/api";
+import { builtInTypes } from "@skerry/interpret";
 import { parseQuantity } from "@skerry/kube";
 import * as z from "zod";
 import { parseAt } from "../manifests/field-error.ts";
@@ -30,11 +31,11 @@ const PodSpec = z.object({
 /** Refuses what the hub would, among the fields that a decision reads. It would otherwise pass for zero. */
 export function checkWorkload(document: Document): void {
   const { manifest } = document;
-  const path = podSpecPathOf(manifest);
+  const { podSpec: path, replicas } = builtInTypes.of(manifest);
   if (!path) return;
   const counts = isJob(manifest)
     ? { parallelism: Count, completions: Count }
-    : replicasOf(manifest) === undefined
+    : replicas === undefined
       ? {}
       : { replicas: Count };
   const pod = path.reduceRight<z.ZodType>((inner, key) => z.object({ [key]: inner.optional() }), PodSpec);

@@ -1,19 +1,25 @@
 /** Reads from the hub what the scheduler has in its view. */
 import {
   Cluster,
+  clusterOverridePolicies,
   clusterPlacements,
   clusterPropagationPolicies,
   clusters,
   kindTravels,
+  overridePolicies,
+  OverridePolicy,
   Placement,
   placements,
   Policy,
   propagationPolicies,
+  ResourceType,
+  resourceTypes,
   SchedulerProfile,
   schedulerProfiles,
   sourceRefOf,
   travels,
 } from "@skerry/api";
+import { Types } from "@skerry/interpret";
 import {
   groupKindOf,
   hasCode,
@@ -31,16 +37,34 @@ import { warn } from "../output.ts";
 /** Undefined: every namespace, and what is in none. */
 export type Scope = readonly string[] | undefined;
 
-export type Rules = Pick<Setting, "policies" | "profiles" | "fleet">;
+export type Rules = Pick<Setting, "policies" | "overrides" | "profiles" | "fleet" | "types" | "placed">;
+
+const CRDS = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
 export async function readRules(hub: Kube, scope: Scope, signal: AbortSignal): Promise<Rules> {
-  const [own, shared, profiles, fleet] = await Promise.all([
-    listAs(Policy, hub, propagationPolicies, scope, signal),
-    listAs(Policy, hub, clusterPropagationPolicies, undefined, signal),
+  const twins = async <Item>(schema: z.ZodType<Item>, own: Kind, shared: Kind) =>
+    (
+      await Promise.all([
+        listAs(schema, hub, own, scope, signal),
+        listAs(schema, hub, shared, undefined, signal),
+      ])
+    ).flat();
+  const [policies, overrides, profiles, fleet, types] = await Promise.all([
+    twins(Policy, propagationPolicies, clusterPropagationPolicies),
+    twins(OverridePolicy, overridePolicies, clusterOverridePolicies),
     listAs(SchedulerProfile, hub, schedulerProfiles, undefined, signal),
     listAs(Cluster, hub, clusters, undefined, signal),
+    readTypes(hub, signal),
   ]);
-  return { policies: [...own, ...shared], profiles, fleet };
+  return { policies, overrides, profiles, fleet, types };
+}
+
+export async function readTypes(hub: Kube, signal: AbortSignal): Promise<Types> {
+  const [crds, described] = await Promise.all([
+    readKinds(hub, [CRDS], undefined, signal),
+    listAs(ResourceType, hub, resourceTypes, undefined, signal),
+  ]);
+  return new Types(crds.values(), described);
 }
 
 /** By the key of the source. */

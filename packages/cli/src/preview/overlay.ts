@@ -1,12 +1,15 @@
 /** The hub as it would be if the files were applied. */
-import { Cluster, isSecret, type Policy } from "@skerry/api";
+import { Cluster, isCrd, isSecret, type OverridePolicy, type Policy } from "@skerry/api";
 import { isRecord, keyOf, KubeObject, refOf, sameJson, without } from "@skerry/kube";
 import type { Rules } from "./hub-state.ts";
 import { merged } from "./merge.ts";
+import type { Proposal } from "./proposal.ts";
 
-export function overlayRules(live: Rules, proposed: Rules): Rules {
+export function overlayRules(live: Rules, proposed: Proposal): Rules {
   return {
     policies: overlay(live.policies, proposed.policies, editedPolicy),
+    overrides: overlay(live.overrides, proposed.overrides, editedPolicy),
+    types: live.types.with(proposed.sources.filter(isCrd), proposed.described),
     profiles: overlay(live.profiles, proposed.profiles, (_, profile) => profile),
     fleet: overlay(live.fleet, proposed.fleet, editedCluster),
   };
@@ -36,7 +39,7 @@ function overlay<Item extends KubeObject>(
   return [...all.values()];
 }
 
-function editedPolicy(live: Policy, { spec }: Policy): Policy {
+function editedPolicy<Item extends Policy | OverridePolicy>(live: Item, { spec }: Item): Item {
   if (sameJson(live.spec, spec)) return live;
   return { ...live, spec, metadata: { ...live.metadata, generation: (live.metadata.generation ?? 1) + 1 } };
 }

@@ -38,7 +38,12 @@ export async function planLive(
     isFiled: false,
   }));
 
-  const outcomes = await previewWith([...filed, ...others], overlayRules(rules, proposal), allowUrls, signal);
+  const outcomes = await previewWith(
+    [...filed, ...others],
+    { ...overlayRules(rules, proposal), placed },
+    allowUrls,
+    signal,
+  );
   return outcomes.filter(
     (outcome) =>
       outcome.isFiled || isChanged(outcome) || proposal.policies.some((policy) => isBoundBy(policy, outcome)),

@@ -1,16 +1,23 @@
 import {
   Cluster,
+  clusterOverridePolicies,
   clusterPlacements,
   clusterPropagationPolicies,
   clusters,
   GROUP,
+  isCrd,
+  overridePolicies,
+  OverridePolicy,
   Placement,
   placements,
   Policy,
   propagationPolicies,
+  ResourceType,
+  resourceTypes,
   SchedulerProfile,
   schedulerProfiles,
 } from "@skerry/api";
+import { Types } from "@skerry/interpret";
 import {
   describe,
   groupOf,
@@ -30,6 +37,7 @@ import { scopesOf } from "./scopes.ts";
 
 /** What a set of files holds, sorted by what it means to a decision. */
 export interface Proposal extends Rules {
+  readonly described: readonly ResourceType[];
   readonly placements: readonly Placement[];
   readonly sources: readonly KubeObject[];
 }
@@ -62,15 +70,20 @@ export function proposalOf(
   documents.filter(isOurs).forEach(ownKindOf);
   const foreign = documents.filter((document) => !isOurs(document));
   foreign.forEach(checkWorkload);
+  const sources = foreign.map(
+    ({ manifest }) =>
+      ({ ...manifest, metadata: { uid: "", resourceVersion: "", ...manifest.metadata } }) as KubeObject,
+  );
+  const described = own(ResourceType, resourceTypes);
   return {
     policies: own(Policy, propagationPolicies, clusterPropagationPolicies),
+    overrides: own(OverridePolicy, overridePolicies, clusterOverridePolicies),
+    described,
+    types: new Types(sources.filter(isCrd), described),
     profiles: own(SchedulerProfile, schedulerProfiles),
     fleet: own(Cluster, clusters),
     placements: own(Placement, placements, clusterPlacements),
-    sources: foreign.map(
-      ({ manifest }) =>
-        ({ ...manifest, metadata: { uid: "", resourceVersion: "", ...manifest.metadata } }) as KubeObject,
-    ),
+    sources,
   };
 }
 

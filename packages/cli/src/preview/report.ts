@@ -1,5 +1,6 @@
 /** What `plan` prints. */
-import { type PlacementSpec, replicasOf, type Share, usesClaims } from "@skerry/api";
+import type { PlacementSpec, Share } from "@skerry/api";
+import type { Reading } from "@skerry/interpret";
 import { describe, type KubeObject, type Ref, refOf } from "@skerry/kube";
 import { MAX_WITHDRAWALS } from "@skerry/runtime";
 import type { Decided } from "@skerry/scheduler";
@@ -7,6 +8,7 @@ import { countOf } from "../output.ts";
 
 export interface Outcome {
   readonly source: KubeObject;
+  readonly reading: Reading;
   readonly previous: PlacementSpec | undefined;
   readonly decision: Decided;
   /** The file differs from the hub's object. */
@@ -92,12 +94,12 @@ function detailOf({ action, from, to }: Change): string {
 }
 
 function unplacedOf(
-  { source, decision }: Outcome,
+  { reading, decision }: Outcome,
   { frozen, clusters, unplaced = 0 }: PlacementSpec,
 ): number {
   if (!frozen) return unplaced;
   const workload = decision.trace?.request.workload;
-  const wanted = workload?.pod ? workload.size : (replicasOf(source) ?? 0);
+  const wanted = workload?.pod ? workload.size : (reading.replicas ?? 0);
   return Math.max(
     0,
     clusters.reduce((left, { replicas = wanted }) => left - replicas, wanted),
@@ -121,7 +123,7 @@ function notesOf(outcome: Outcome): string[] {
       : []),
     ...beyondRoom.map(({ name, replicas }) => `${name} has no room for ${countOf(replicas, "replica")}`),
     ...(isDeferred ? ["the policy's edit waits for the object's next change"] : []),
-    ...(usesClaims(outcome.source)
+    ...(outcome.reading.usesClaims
       ? left.map(({ cluster }) => `the claims in ${cluster} stay behind, with their data`)
       : []),
     ...(spec.departed ?? []).map(

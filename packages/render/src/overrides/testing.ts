@@ -1,4 +1,5 @@
-import { OverrideRule, podSpecPathOf } from "@skerry/api";
+import { OverrideRule } from "@skerry/api";
+import { builtInTypes } from "@skerry/interpret";
 import type { Manifest } from "@skerry/kube";
 import { applyOverrides, type Overridden } from "./apply.ts";
 
@@ -20,7 +21,7 @@ export const aDeployment = (pod: object = { containers: [{ name: "web", image: "
 
 export function apply(manifest: Manifest, rules: readonly unknown[], kind = "OverridePolicy"): Overridden {
   const override = { kind, name: "regional", generation: 1, rules: OverrideRule.array().parse(rules) };
-  return applyOverrides(manifest, [override], { cluster, podSpecPath: podSpecPathOf(manifest) });
+  return applyOverrides(manifest, [override], { cluster, podSpecPath: builtInTypes.of(manifest).podSpec });
 }
 
 export function rendered(manifest: Manifest, ...rules: unknown[]): Manifest {

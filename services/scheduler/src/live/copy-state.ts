@@ -1,47 +1,63 @@
 /** What the scheduler reads in the status of a copy. */
-import { replicasOf } from "@skerry/api";
-import type { Copy } from "@skerry/bus";
-import { groupKindOf, type KubeObject, valueAt } from "@skerry/kube";
-import * as z from "zod";
+import type { Attempt } from "@skerry/api";
+import type { Copy, Outcome } from "@skerry/bus";
+import { conditionIn, countIn, holdsIn, type Reading } from "@skerry/interpret";
+import { groupKindOf, isRecord, type KubeObject } from "@skerry/kube";
 
-const Conditions = z
-  .array(z.object({ type: z.string(), status: z.string(), message: z.string().default("") }))
-  .catch([]);
+/** A larger status is not kept in the Placement. */
+const MAX_STATUS_BYTES = 8192;
 
-const conditionIn = (copy: Copy, type: string) =>
-  Conditions.parse(valueAt(copy.status, "conditions")).find(
-    (entry) => entry.type === type && entry.status === "True",
-  );
-
-function countIn(copy: Copy, field: string): number {
-  const count = valueAt(copy.status, field);
-  return typeof count === "number" ? count : 0;
-}
+export const healthOf = (
+  { type, object }: Reading,
+  { status, generation }: Copy,
+  replicas: number | undefined,
+) => type.healthOf?.({ status, generation, replicas }, object);
 
 /** Its available replicas, or for a kind that has none, 1 if it does its work and 0 if not yet. */
-export function readyOf(source: KubeObject, copy: Copy): number {
-  const isCurrent = countIn(copy, "observedGeneration") >= (copy.generation ?? 0);
-  if (replicasOf(source) !== undefined) return isCurrent ? countIn(copy, "availableReplicas") : 0;
-  switch (groupKindOf(source)) {
-    case "DaemonSet.apps":
-      return Number(isCurrent && countIn(copy, "numberAvailable") >= countIn(copy, "desiredNumberScheduled"));
-    case "Pod":
-      return Number(
-        conditionIn(copy, "Ready") !== undefined || valueAt(copy.status, "phase") === "Succeeded",
-      );
-    default:
-      return 1;
+export function readyOf(
+  reading: Reading,
+  copy: Copy,
+  share: number | undefined,
+  outcome: Outcome | undefined,
+): number {
+  const autoscaled = outcome?.state === "Applied" && outcome.autoscaled;
+  const replicas = (autoscaled ? outcome.replicas : undefined) ?? share;
+  const health = healthOf(reading, copy, replicas);
+  if (reading.replicas === undefined)
+    return Number(reading.runsOnce || (health?.state ?? "Ready") === "Ready");
+  // The member's autoscaler may never ask for as many as the share.
+  return autoscaled && health?.state === "Ready" ? Infinity : (health?.available ?? 0);
+}
+
+/** `copy` is the last that was seen of this run, and may be gone by now. */
+export function attemptOf(
+  reading: Reading,
+  run: string,
+  copy: Copy | undefined,
+  outcome: Outcome | undefined,
+): Omit<Attempt, "name"> | undefined {
+  const ours = copy?.marks?.run === run ? copy : undefined;
+  const state = ours && healthOf(reading, ours, undefined)?.state;
+  // A pod that is deleted while it runs ends as Failed, which is the truth too.
+  if (ours && (state === "Complete" || state === "Failed")) {
+    const { status } = ours;
+    return isRecord(status) && JSON.stringify(status).length <= MAX_STATUS_BYTES
+      ? { state, status }
+      : { state };
   }
+  if (outcome?.run === run && outcome.state === "Gone") return { state: "Lost" };
+  return ours || outcome?.run === run ? { state: "Started" } : undefined;
 }
 
 /** A Job or a Pod that will ask for no more room than it has. */
-export function isPastStarting(source: KubeObject, copy: Copy): boolean {
-  if (groupKindOf(source) === "Pod") return conditionIn(copy, "PodScheduled") !== undefined;
+export function isPastStarting(source: KubeObject, { status }: Copy): boolean {
+  if (groupKindOf(source) === "Pod") return holdsIn(status, "PodScheduled");
   return (
-    countIn(copy, "succeeded") > 0 ||
-    ["Complete", "Failed", "Suspended"].some((type) => conditionIn(copy, type))
+    countIn(status, "succeeded") > 0 ||
+    ["Complete", "Failed", "Suspended"].some((type) => holdsIn(status, type))
   );
 }
 
-export const isRefusedByQuota = (copy: Copy): boolean =>
-  /(exceeded|failed) quota/.test(conditionIn(copy, "ReplicaFailure")?.message ?? "");
+export const isRefusedByQuota = ({ status }: Copy): boolean =>
+  holdsIn(status, "ReplicaFailure") &&
+  /(exceeded|failed) quota/.test(conditionIn(status, "ReplicaFailure")?.message ?? "");

@@ -2,8 +2,9 @@ import { isNamespace, type PlacementSpec } from "@skerry/api";
 import type { KubeObject } from "@skerry/kube";
 import type { Context, Result } from "@skerry/runtime";
 import { conclude, PLUGIN_FAILED } from "../conclude.ts";
-import { decide, freeze } from "../decide.ts";
+import { decide } from "../decide.ts";
 import type { Replies } from "../place/consultation.ts";
+import { freeze } from "../situation.ts";
 import type { Webhooks } from "../webhooks/client.ts";
 import type { Surroundings } from "./surroundings.ts";
 

@@ -21,6 +21,8 @@ import {
 } from "@skerry/bus";
 import { Room } from "../room/room.ts";
 import { stockOfRecords, stockOfStatus } from "../room/stock.ts";
+import type { Workload } from "../workload.ts";
+import { healthOf } from "./copy-state.ts";
 
 const TALLY = roomKeys.tally("");
 
@@ -46,6 +48,8 @@ export class LiveMember {
   readonly #mirrors: Mirrors;
   readonly #room = new Room({ nodes: [], quotas: [] });
   readonly #tallies = new Map<string, Tally>();
+  /** A member may delete a finished Job before a decision has read how it ended. */
+  readonly #lastRuns = new Map<string, Copy>();
   readonly #stock = new Map<string, RoomRecord>();
   #isCounted = false;
   #isStale = false;
@@ -60,9 +64,18 @@ export class LiveMember {
       bus.mirror(room(name), signal),
     ]);
     const member = new LiveMember(name, { orders, answers, copies, records });
-    orders.changes.listen((key) => on.object(splitDesiredKey(key).key), signal);
+    const copyChanged = (key: string) => {
+      const copy = member.copyOf(key);
+      if (copy?.marks?.run) member.#lastRuns.set(key, copy);
+      on.object(key);
+    };
+    orders.changes.listen((recordKey) => {
+      const { key } = splitDesiredKey(recordKey);
+      if (!orders.get(recordKey)) member.#lastRuns.delete(key);
+      on.object(key);
+    }, signal);
     answers.changes.listen((key) => on.object(key), signal);
-    followCopies(copies, { changed: (key) => on.object(key), listed: (kind) => on.kind(kind) }, signal);
+    followCopies(copies, { changed: copyChanged, listed: (kind) => on.kind(kind) }, signal);
 
     // Half of a batch would count a pod both on its node and among those that have none yet.
     const arrived = new Set(records.keys());
@@ -113,6 +126,11 @@ export class LiveMember {
     return lookUpCopy(this.#mirrors.copies, key)?.copy;
   }
 
+  /** The copy, or the last that was seen of one that runs once. */
+  lastCopyOf(key: string): Copy | undefined {
+    return this.copyOf(key) ?? this.#lastRuns.get(key);
+  }
+
   /** The copy, if it is what the member was last told to have. One that it was told to delete says nothing. */
   currentCopyOf(key: string): Copy | undefined {
     const order = this.#mirrors.orders.get(desiredKey(DISPATCHER, key));
@@ -127,9 +145,14 @@ export class LiveMember {
   }
 
   /** A workload's pods that have a node. Without a count, the replicas that were reported on are taken to. */
-  runningOf(key: string, placement: Placement | undefined): number {
-    if (this.#isCounted) return this.#tallies.get(key)?.bound ?? 0;
+  runningOf({ key, reading, size }: Workload, placement: Placement | undefined): number {
     const isIt = ({ name }: { name: string }) => name === this.#name;
+    // Pods are not traced to a custom kind, so its own word stands for them.
+    if (reading.type.crd) {
+      const [copy, share] = [this.copyOf(key), placement?.spec.clusters.find(isIt)?.replicas ?? size];
+      return copy ? (healthOf(reading, copy, share)?.available ?? share) : 0;
+    }
+    if (this.#isCounted) return this.#tallies.get(key)?.bound ?? 0;
     const state = placement?.status?.clusters?.find(isIt)?.state ?? "Pending";
     return state === "Pending" ? 0 : (placement?.spec.clusters.find(isIt)?.replicas ?? 0);
   }

@@ -1,4 +1,5 @@
-import { isWorkload, type Policy } from "@skerry/api";
+import type { Policy } from "@skerry/api";
+import { runsPods } from "@skerry/interpret";
 import { splitKey } from "@skerry/kube";
 import type { HubView } from "@skerry/runtime";
 import { isNeededBy } from "../needed.ts";
@@ -41,7 +42,7 @@ export class Neighbours {
     const { namespace } = splitKey(key);
     const source = this.#view.object(key);
     const workloads = this.#workloads.get(namespace) ?? new Set<string>();
-    if (source && isWorkload(source)) this.#workloads.set(namespace, workloads.add(key));
+    if (source && runsPods(this.#view.types.of(source))) this.#workloads.set(namespace, workloads.add(key));
     else if (!workloads.delete(key)) return;
 
     if (workloads.size === 0) this.#workloads.delete(namespace);

@@ -43,12 +43,14 @@ export class Reservations {
   }
 
   #reserve(key: string): void {
-    const source = this.#view.object(key);
-    const workload = source && workloadOf(source);
+    const reading = this.#view.reading(key);
+    const workload = reading && workloadOf(reading);
     const spec = workload?.pod && (this.#unwritten.get(key) ?? this.#view.placementOf(key)?.spec);
 
     const reserved: string[] = [];
     for (const { name, replicas } of spec?.clusters ?? []) {
+      if (spec?.run?.clusters?.some((attempt) => attempt.name === name && attempt.state !== "Started"))
+        continue;
       const member = this.#members.get(name);
       const count = member && workload ? this.#waitingIn(member, workload, replicas ?? workload.size) : 0;
       if (count <= 0) continue;
@@ -62,13 +64,16 @@ export class Reservations {
     else this.#reservedIn.delete(key);
   }
 
-  #waitingIn(member: LiveMember, { key, source, mobility }: Workload, replicas: number): number {
-    const state = member.outcomeOf(key)?.state;
+  #waitingIn(member: LiveMember, workload: Workload, share: number): number {
+    const { key, source, mobility } = workload;
+    const outcome = member.outcomeOf(key);
+    const state = outcome?.state;
+    const replicas = (outcome?.state === "Applied" ? outcome.replicas : undefined) ?? share;
     const copy = member.copyOf(key);
     if (!copy && (state === "Refused" || state === "Conflict")) return 0;
     if (copy && mobility === "once" && isPastStarting(source, copy)) return 0;
 
     const tally = member.tallyOf(key);
-    return replicas - member.runningOf(key, this.#view.placementOf(key)) - (tally?.unschedulable ?? 0);
+    return replicas - member.runningOf(workload, this.#view.placementOf(key)) - (tally?.unschedulable ?? 0);
   }
 }

@@ -1,12 +1,24 @@
 import { randomUUID } from "node:crypto";
-import { APPROVAL, isAway, isWorkload, type PlacementSpec, REBALANCE_REQUEST } from "@skerry/api";
+import {
+  APPROVAL,
+  CRD,
+  isAway,
+  type PlacementSpec,
+  REBALANCE_REQUEST,
+  RemovalAction,
+  WITHDRAWAL_REQUEST,
+} from "@skerry/api";
+import { dependencyKey, reaches, runsPods } from "@skerry/interpret";
 import type { KubeObject } from "@skerry/kube";
 import type { Context, Fleet, WorkQueue } from "@skerry/runtime";
-import { decide, type Situation } from "../decide.ts";
+import { decide } from "../decide.ts";
+import type { Situation } from "../situation.ts";
 import { type Workload, workloadOf } from "../workload.ts";
 import type { Edit, Stuck, World } from "../world.ts";
 import { Brake } from "./brake.ts";
-import { isRefusedByQuota, readyOf } from "./copy-state.ts";
+import { attemptOf, isRefusedByQuota, readyOf } from "./copy-state.ts";
+import { Followers } from "./followers.ts";
+import { LostOverrides } from "./lost-overrides.ts";
 import { Refusals } from "./refusals.ts";
 import { Reservations } from "./reservations.ts";
 import type { LiveMember } from "./member.ts";
@@ -24,6 +36,8 @@ export class Surroundings {
   readonly #timers: Timers;
   readonly #brake: Brake;
   readonly #neighbours: Neighbours;
+  readonly #followers: Followers;
+  readonly #lostOverrides: LostOverrides;
   readonly #refusals = new Refusals();
   /** Since when decisions have waited for each member's count, by its Cluster's UID. */
   readonly #awaitedSince = new Map<string, number>();
@@ -36,6 +50,8 @@ export class Surroundings {
     this.#timers = new Timers(context, signal);
     this.#brake = new Brake(view, settings.maxWithdrawals, (key) => this.#editOf(key), signal);
     this.#neighbours = new Neighbours(view, (keys) => queue.replay(keys), signal);
+    this.#followers = new Followers(view, (key) => queue.add(key), signal);
+    this.#lostOverrides = new LostOverrides(view, signal);
     view.sourceChanges.listen((key) => {
       this.reservations.outdate(key);
       if (!view.object(key)) this.#refusals.forget(key);
@@ -44,25 +60,29 @@ export class Surroundings {
 
   situationOf(source: KubeObject, previous: PlacementSpec | undefined): Situation {
     const { view } = this.#context;
-    const workload = workloadOf(source);
+    const workload = workloadOf(view.types.read(source));
     const requests = view.placementOf(workload.key)?.metadata.annotations;
     this.reservations.balance();
     return {
       source,
       previous,
       policies: view.policiesFor(source.metadata.namespace),
+      overrides: view.overridesFor(source.metadata.namespace),
+      types: view.types,
+      epoch: view.snapshot?.epoch ?? 0,
       profiles: view.profiles(),
       fleet: view.clusters(),
       world: this.#worldOf(workload),
       rebalance: requests?.[REBALANCE_REQUEST] !== undefined,
       approved: requests?.[APPROVAL],
+      withdraw: RemovalAction.options.find((action) => action === requests?.[WITHDRAWAL_REQUEST]),
       withdrawalId: randomUUID(),
     };
   }
 
   #worldOf(workload: Workload): World {
     const { view } = this.#context;
-    const { key, source } = workload;
+    const { key, source, reading } = workload;
     const placement = view.placementOf(key);
     const now = Date.now();
     const roomIn = (name: string) => {
@@ -77,7 +97,7 @@ export class Surroundings {
       isCounting: (name) => this.#isCounting(name, now),
       runningIn: (name) => {
         const member = this.#members.get(name);
-        return { count: member?.runningOf(key, placement) ?? 0, nodes: member?.tallyOf(key)?.nodes };
+        return { count: member?.runningOf(workload, placement) ?? 0, nodes: member?.tallyOf(key)?.nodes };
       },
       stuckIn: (name) => {
         const isOverQuota =
@@ -85,10 +105,25 @@ export class Surroundings {
         return this.#stuckIn(name, key, isOverQuota ?? false);
       },
       readyIn: (name) => {
-        const copy = this.#isPresent(name) ? this.#members.get(name)?.currentCopyOf(key) : undefined;
-        return copy && readyOf(source, copy);
+        const member = this.#isPresent(name) ? this.#members.get(name) : undefined;
+        const copy = member?.currentCopyOf(key);
+        const share = placement?.spec.clusters.find((entry) => entry.name === name)?.replicas;
+        return copy && readyOf(reading, copy, share, member?.outcomeOf(key));
       },
       isNeededIn: (name, policy) => this.#neighbours.isNeeded(key, name, policy),
+      following: () => this.#followers.followingOf(key),
+      isApiComingTo: (name) => {
+        const crdKey = dependencyKey(undefined, CRD, reading.type.crd ?? "");
+        const crd = view.reading(crdKey);
+        return (
+          crd !== undefined && reaches(name, crd, view.placementOf(crdKey)?.spec, view.policiesFor(undefined))
+        );
+      },
+      attemptIn: (name, run) => {
+        const member = this.#members.get(name);
+        return attemptOf(reading, run, member?.lastCopyOf(key), member?.outcomeOf(key));
+      },
+      missingSince: (override) => this.#lostOverrides.since(override, source.metadata.namespace),
       isLarge: (edit) => this.#brake.isLarge(edit),
     };
   }
@@ -119,7 +154,7 @@ export class Surroundings {
   #editOf(key: string): Edit | undefined {
     const { view } = this.#context;
     const [source, placement] = [view.object(key), view.placementOf(key)];
-    if (!source || !placement || !isWorkload(source)) return undefined;
+    if (!source || !placement || !runsPods(view.types.of(source))) return undefined;
     const situation = this.situationOf(source, placement.spec);
     return decide({ ...situation, world: { ...situation.world, isLarge: () => false } }).edit;
   }

@@ -1,4 +1,3 @@
-import { podNeedsOf } from "@skerry/api";
 import type { Member, Request } from "../plugins/plugin.ts";
 
 /** What members are worth to one object. Each figure is worked out when it is first needed. */
@@ -14,7 +13,7 @@ export class Appraisal {
     this.#enough = enough;
     const { needs } = request.before;
     this.#request = request;
-    this.reshaped = needs !== undefined && needs !== podNeedsOf(request.workload.source)?.digest;
+    this.reshaped = needs !== undefined && needs !== request.workload.reading.needs?.digest;
   }
 
   /** The most replicas that the member has room for, those that it has included. */

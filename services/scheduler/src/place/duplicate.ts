@@ -1,4 +1,4 @@
-import { replicasOf, type Share } from "@skerry/api";
+import type { Share } from "@skerry/api";
 import type { Member, Request } from "../plugins/plugin.ts";
 
 /** A whole copy for each chosen member. Nothing is evicted unless a member that answers has a copy. */
@@ -8,7 +8,7 @@ export function duplicate(
   { workload }: Request,
 ): Share[] {
   const hasDestination = chosen.some(({ verdict }) => !verdict || verdict.effect === "Close");
-  const replicas = replicasOf(workload.source);
+  const { replicas } = workload.reading;
   const kept = hasDestination
     ? chosen
     : [...chosen.filter(({ share }) => share || evicted.length === 0), ...evicted];

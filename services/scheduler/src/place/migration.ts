@@ -1,4 +1,4 @@
-import { millisecondsOf, schedulingInputsOf } from "@skerry/api";
+import { millisecondsOf } from "@skerry/api";
 import type { Member, Request } from "../plugins/plugin.ts";
 import { indexByName } from "../shares.ts";
 import { immobilityOf } from "./mobility.ts";
@@ -25,7 +25,7 @@ export function reviewMigration(members: readonly Member[], request: Request): M
   if (!rules.autoMigration || rules.mode !== "Divide" || !workload.divisible) return review;
   if (immobilityOf(workload, rules)) return review;
 
-  const isLifted = motive !== undefined || before.inputs !== schedulingInputsOf(workload.source);
+  const isLifted = motive !== undefined || before.inputs !== workload.reading.inputs;
   const recorded = indexByName(isLifted ? [] : before.limits);
   for (const { name, share, verdict } of members) {
     const replicas = share?.replicas ?? 0;

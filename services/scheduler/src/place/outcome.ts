@@ -1,5 +1,5 @@
 /** What a new set of shares amounts to, beside the last. */
-import { schedulingInputsOf, type Share, targetOf } from "@skerry/api";
+import { type Share, targetOf } from "@skerry/api";
 import { sameJson } from "@skerry/kube";
 import { drain } from "../plugins/filter/drain.ts";
 import type { Member, Request } from "../plugins/plugin.ts";
@@ -60,7 +60,7 @@ export function reasonFor({ request, shrunk, returning, due, divided }: Change):
   if (eviction) return eviction.filter === drain.name ? "Drained" : "Tainted";
   if (returning.size > 0) return "FailedBack";
   if (before.policy && !sameJson(before.policy.rules, rules)) return "PolicyChanged";
-  if (before.inputs === schedulingInputsOf(workload.source)) return due ? "Migrated" : "FleetChanged";
+  if (before.inputs === workload.reading.inputs) return due ? "Migrated" : "FleetChanged";
 
   const size = divided
     ? replicasIn(previous) + (before.unplaced ?? 0)

@@ -17,11 +17,20 @@ import { isSettled, type Review, review } from "./review.ts";
 import { followsRoom, isDivided, partOf } from "./rules.ts";
 import { select } from "./select.ts";
 import { shareOut } from "./share-out.ts";
-import { stayingWarning, warningsOf } from "./warnings.ts";
+import { stayingWarning, unservedAmong, warningsOf } from "./warnings.ts";
 
 type Notes = Pick<
   PlacementSpec,
-  "basis" | "reason" | "unplaced" | "beyondRoom" | "limits" | "failback" | "ordinals" | "refused" | "warnings"
+  | "basis"
+  | "reason"
+  | "unplaced"
+  | "beyondRoom"
+  | "limits"
+  | "failback"
+  | "ordinals"
+  | "refused"
+  | "unserved"
+  | "warnings"
 >;
 
 export interface Placed {
@@ -146,6 +155,7 @@ function placed(
   const earlier = request.motive ? [] : (request.before.move?.evicted ?? []);
   const notes = Object.assign(result.notes, {
     basis: found.basis,
+    unserved: unlessEmpty(unservedAmong(members, shares)),
     limits: unlessEmpty([...found.limits].map(([name, replicas]) => ({ name, replicas }))),
     warnings: unlessEmpty(warningsOf(members, shares, request)),
   });

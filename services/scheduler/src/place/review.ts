@@ -1,4 +1,4 @@
-import { schedulingInputsOf, targetOf } from "@skerry/api";
+import { targetOf } from "@skerry/api";
 import { digestOf } from "@skerry/kube";
 import { isLeaving, type Member, type Request } from "../plugins/plugin.ts";
 import { domainsLacking } from "../plugins/select/topology-spread.ts";
@@ -31,7 +31,7 @@ export function review(judged: readonly Member[], request: Request): Review {
     ),
     basis,
     isNews:
-      before.inputs !== schedulingInputsOf(workload.source) ||
+      before.inputs !== workload.reading.inputs ||
       before.basis !== basis ||
       !before.policy ||
       digestOfRules(before.policy.rules) !== digestOfRules(rules),

@@ -42,14 +42,21 @@ export function stayingWarning(holders: readonly Member[]): string[] {
   return staying.length > 0 ? [listOf(staying, "; ")] : [];
 }
 
+/** The members that get no copy for want of its API. */
+export const unservedAmong = (members: readonly Member[], shares: readonly Share[]): string[] =>
+  members
+    .filter(
+      ({ name, verdict }) =>
+        verdict?.filter === servedApis.name && !shares.some((share) => share.name === name),
+    )
+    .map(({ name }) => name);
+
 /** The parts of the policy that these shares do not honour. */
 export function warningsOf(members: readonly Member[], shares: readonly Share[], request: Request): string[] {
   const chosen = indexByName(shares);
   const holders = members.filter(({ name }) => chosen.has(name));
   const replicasOf = ({ name }: Member) => chosen.get(name)?.replicas;
-  const unserved = members.filter(
-    ({ name, verdict }) => verdict?.filter === servedApis.name && !chosen.has(name),
-  );
+  const unserved = unservedAmong(members, shares);
   return [
     ...unknownMembersWarning(request),
     ...(isDivided(request) ? boundsWarnings(members, (member) => replicasOf(member) ?? 0, request) : []),
@@ -60,9 +67,7 @@ export function warningsOf(members: readonly Member[], shares: readonly Share[],
     ...(holders.length > (request.rules.maxClusters ?? Infinity) ? beyond("spec.maxClusters", request) : []),
     ...stayingWarning(holders),
     ...departureWarning(request),
-    ...(unserved.length > 0
-      ? [`${request.workload.source.kind} is not served by ${listOf(unserved.map(({ name }) => name))}`]
-      : []),
+    ...(unserved.length > 0 ? [`${request.workload.source.kind} is not served by ${listOf(unserved)}`] : []),
   ];
 }
 

@@ -1,4 +1,4 @@
-import type { podNeedsOf } from "@skerry/api";
+import type { PodNeeds } from "@skerry/interpret";
 import { type Amounts, valueAt } from "@skerry/kube";
 import { type NodeTest, nodeTestOf } from "./node-test.ts";
 
@@ -18,11 +18,7 @@ export interface Pod {
   };
 }
 
-export function podOf(
-  needs: NonNullable<ReturnType<typeof podNeedsOf>>,
-  spec: unknown,
-  namespace: string,
-): Pod {
+export function podOf(needs: PodNeeds, spec: unknown, namespace: string): Pod {
   const { requests, limits, where, digest } = needs;
   const priorityClass = valueAt(spec, "priorityClassName");
   const scopes = {

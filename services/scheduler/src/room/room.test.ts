@@ -1,3 +1,4 @@
+import { builtInTypes } from "@skerry/interpret";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { aSource, podsOf } from "../testing.ts";
@@ -5,7 +6,7 @@ import { workloadOf } from "../workload.ts";
 import { Room } from "./room.ts";
 import { stockOfRecords, stockOfStatus } from "./stock.ts";
 
-const aPod = (cpu, more) => workloadOf(aSource("Deployment", podsOf(cpu, more))).pod;
+const aPod = (cpu, more) => workloadOf(builtInTypes.read(aSource("Deployment", podsOf(cpu, more)))).pod;
 const aNode = (name, free, more = {}) => ({
   type: "node",
   name,

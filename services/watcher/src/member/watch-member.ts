@@ -1,11 +1,13 @@
 import { HUB_LABEL } from "@skerry/api";
 import {
+  AUTOSCALERS,
   copyOf,
   type Interest,
   interests,
   type Observed,
   observed,
   observedKey,
+  scalerOf,
   type Writer,
 } from "@skerry/bus";
 import { groupKindOf, messageOf } from "@skerry/kube";
@@ -22,6 +24,13 @@ import { publishKind } from "../publish-kind.ts";
 import { Copies } from "./copies.ts";
 import { reportHealth } from "./report-health.ts";
 import { watchRoom } from "./room/watch-room.ts";
+
+type Watch = Omit<Interest, "scope"> & { readonly scope: keyof typeof RECORDS };
+
+const RECORDS = { copies: copyOf, all: objectRecordOf, scalers: scalerOf };
+
+/** Always watched, since a member's own HPA owns a replica count as much as one that Skerry sent. */
+const SCALERS: Watch = { ...AUTOSCALERS, scope: "scalers" };
 
 interface Observer {
   readonly member: MemberContext;
@@ -45,6 +54,8 @@ function memoOf(record: Observed): string {
       return `${record.uid} ${record.resourceVersion} ${record.fingerprint}`;
     case "object":
       return `${record.object.metadata.uid} ${record.object.metadata.resourceVersion}`;
+    case "scaler":
+      return record.target;
     case "listing":
       return record.complete ? "complete" : "incomplete";
   }
@@ -68,8 +79,7 @@ async function watchInterests(observer: Observer, signal: AbortSignal): Promise<
 
   const update = () => {
     const wanted = new Map<string, NamedTask>();
-    for (const key of [...asked.keys()].sort()) {
-      const interest = asked.get(key);
+    for (const interest of [SCALERS, ...[...asked.keys()].sort().map((key) => asked.get(key))]) {
       if (!interest) continue;
       const run = (scope: AbortSignal) => watchKind(observer, interest, scope);
       wanted.set(listingKeyOf(interest), { version: interest.apiVersion, run });
@@ -86,11 +96,11 @@ async function watchInterests(observer: Observer, signal: AbortSignal): Promise<
   await tasks.run(signal);
 }
 
-const listingKeyOf = (interest: Interest) => observedKey(interest.scope, groupKindOf(interest));
+const listingKeyOf = (interest: Watch) => observedKey(interest.scope, groupKindOf(interest));
 
 async function watchKind(
   { member, memberKey, writer, copies }: Observer,
-  interest: Interest,
+  interest: Watch,
   signal: AbortSignal,
 ): Promise<void> {
   const { apiVersion, kind, scope } = interest;
@@ -111,7 +121,7 @@ async function watchKind(
       },
       writer,
       keyFor: (key) => observedKey(scope, key),
-      recordOf: (object) => (scope === "copies" ? copyOf : objectRecordOf)(object, memberKey),
+      recordOf: (object) => RECORDS[scope](object, memberKey),
       isCurrent: (memo, record) => memo === memoOf(record),
       async changed(key, before, record) {
         if (!record) copies.note(key, "went");

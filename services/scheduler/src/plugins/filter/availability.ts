@@ -5,7 +5,8 @@ export const availability: Filter = {
   name: "Availability",
   judge({ cluster, share }, { rules: { failover }, workload, world }) {
     const ready = conditionOf(cluster.status?.conditions, "Ready");
-    if (!ready || ready.status === "True") return undefined;
+    if (!ready || ready.status === "True")
+      return cluster.spec.suspended ? { effect: "Away", message: "it is suspended" } : undefined;
 
     const message = "it is not Ready";
     if (!share || workload.mobility === "plain") return { effect: "Away", message };

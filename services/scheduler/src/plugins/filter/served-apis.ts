@@ -10,9 +10,10 @@ const kindsByVersion = memoized(
 /** A missing API bars new copies only. It may be an accident, and is no reason to give up a place. */
 export const servedApis: Filter = {
   name: "ServedApis",
-  judge({ cluster: { status } }, { workload: { source } }) {
+  judge({ name, cluster: { status } }, { workload: { source }, world }) {
     if (!status?.apis || kindsByVersion(status.apis).get(source.apiVersion)?.has(source.kind))
       return undefined;
+    if (world.isApiComingTo(name)) return undefined;
     return { effect: "Close", message: `it does not serve ${source.kind} in ${source.apiVersion}` };
   },
 };

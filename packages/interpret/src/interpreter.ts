@@ -1,0 +1,48 @@
+import type { KubeObject, Manifest, Path } from "@skerry/kube";
+
+/** Another object that has to be wherever this one is. */
+export interface Dependency {
+  readonly groupKind: string;
+  readonly name: string;
+  /** The object can do without it. */
+  readonly optional: boolean;
+}
+
+/** What a member says of its copy. */
+export interface Report {
+  readonly status: unknown;
+  readonly generation: number | undefined;
+  /** What it is to run: its share, or the count that an autoscaler there has set. */
+  readonly replicas: number | undefined;
+}
+
+export interface Health {
+  readonly state: "Progressing" | "Ready" | "Complete" | "Failed";
+  /** The replicas that serve, for a kind that has any. */
+  readonly available?: number | undefined;
+  readonly message?: string | undefined;
+  /** It could not be judged, and the message says why. */
+  readonly isBroken?: boolean;
+}
+
+/** All that Skerry knows of one kind. Built-in kinds, CRDs and ResourceTypes each fill in what they can. */
+export interface Interpreter {
+  /** Changes with the CRD and the ResourceType that it was made from. */
+  readonly digest?: string | undefined;
+  /** The name of its CRD. */
+  readonly crd?: string | undefined;
+  /** Why its objects cannot be understood. */
+  readonly problem?: string | undefined;
+  readonly replicas?: Path | undefined;
+  readonly podSpec?: Path | undefined;
+  /** Fields that are the member's once a copy exists. */
+  readonly retained?: readonly Path[] | undefined;
+  /** What it names besides its pods do. Throws an error that says why it cannot tell. */
+  readonly dependenciesOf?: ((object: Manifest) => readonly Dependency[]) | undefined;
+  /** It runs to an end, and a second copy would do its work again. */
+  readonly runsOnce?: ((object: Manifest) => boolean) | undefined;
+  /** Undefined if there is nothing to wait for beyond the copy's being there. */
+  readonly healthOf?: ((report: Report, source: KubeObject) => Health | undefined) | undefined;
+}
+
+export const runsPods = ({ podSpec, replicas }: Interpreter): boolean => (podSpec ?? replicas) !== undefined;

@@ -1,0 +1,175 @@
+import { keyOf, refOf } from "@skerry/kube";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Leaders } from "./leaders.ts";
+import { aPolicy, aSource, only, podsOf, Story } from "./testing.ts";
+
+const settings = (metadata) => aSource("ConfigMap", undefined, { name: "settings", ...metadata });
+const mounting = (name, volume = { configMap: { name: "settings" } }) =>
+  aSource("Deployment", { replicas: 1, ...podsOf("1", { volumes: [volume] }) }, { name });
+const naming = (name, others) =>
+  aSource(
+    "Service",
+    {},
+    { name, annotations: { "skerry.dev/depends-on": others.map((other) => `Service/${other}`).join() } },
+  );
+
+/** Several objects, each with a policy of its own or none, decided until nothing changes. Withdrawals end at once. */
+function aNamespace() {
+  const stories = new Map();
+  const leaders = new Leaders();
+  const standingOf = (key) => (stories.get(key).policy ? "bound" : "unbound");
+  const withdrawn = [];
+  const settle = () => {
+    for (let round = 0, isMoving = true; isMoving; round++) {
+      expect(round).toBeLessThan(30);
+      isMoving = false;
+      for (const [key, story] of stories) {
+        const before = JSON.stringify(story.spec);
+        withdrawn.push(
+          ...(story.spec?.withdrawals ?? []).map(
+            ({ cluster, cause }) => `${story.source.metadata.name} ${cluster} ${cause}`,
+          ),
+        );
+        story.spec &&= { ...story.spec, withdrawals: undefined };
+        story.following = leaders.followingOf(key, standingOf);
+        story.step();
+        leaders.set(key, story.spec);
+        isMoving ||= JSON.stringify(story.spec) !== before;
+      }
+    }
+  };
+  const add = (source, policy) => {
+    const story = new Story(source, policy);
+    stories.set(keyOf(refOf(source)), story);
+    leaders.set(keyOf(refOf(source)), story.spec);
+    return story;
+  };
+  const remove = (story) => {
+    stories.delete(keyOf(refOf(story.source)));
+    leaders.set(keyOf(refOf(story.source)), undefined);
+  };
+  return { add, remove, settle, withdrawn };
+}
+const membersOf = (story) => Object.keys(story.shares);
+
+test("a dependency goes wherever its leaders go, leaves after them, and ends with the last", () => {
+  const { add, remove, settle, withdrawn } = aNamespace();
+  const [config, web, api] = [
+    add(settings()),
+    add(mounting("web"), only("a")),
+    add(mounting("api"), only("a", "b")),
+  ];
+  settle();
+  expect(config.spec).toMatchObject({ following: ["a", "b"], reason: "Followed" });
+
+  api.edit(only("c"));
+  settle();
+  expect([membersOf(config), withdrawn]).toEqual([
+    ["a", "c"],
+    ["api a Moved", "api b Moved", "settings b Unneeded"],
+  ]);
+
+  [web, api].forEach(remove);
+  settle();
+  expect(config.spec).toBeUndefined();
+});
+
+test("its own policy's members are added to, and the edit of one takes nothing that a leader needs", () => {
+  const { add, settle, withdrawn } = aNamespace();
+  const config = add(settings(), only("a", "c"));
+  add(mounting("web"), only("a", "b"));
+  settle();
+  config.edit(only("c"));
+  settle();
+  expect([membersOf(config), config.spec.following, withdrawn]).toEqual([["a", "b", "c"], ["a", "b"], []]);
+});
+
+test("it freezes with its leaders, and stays out of it if it says so", () => {
+  const { add, settle } = aNamespace();
+  const [config, web] = [add(settings()), add(mounting("web"), only("a"))];
+  const aloof = add(settings({ name: "aloof", annotations: { "skerry.dev/follow": "false" } }));
+  add(mounting("api", { configMap: { name: "aloof" } }), only("a"));
+  settle();
+  web.edit(undefined);
+  settle();
+  expect([membersOf(config), config.spec.frozen.reason, aloof.spec]).toEqual([["a"], "NoPolicy", undefined]);
+});
+
+test("one that loses its policy follows on, and the copies that nothing names wait for `withdraw`", () => {
+  const { add, settle, withdrawn } = aNamespace();
+  const config = add(settings(), only("a", "b"));
+  add(mounting("web"), only("a"));
+  settle();
+  config.edit(undefined);
+  settle();
+  expect([membersOf(config), config.spec.frozen, config.spec.warnings]).toEqual([
+    ["a", "b"],
+    undefined,
+    [expect.stringContaining("in b stay")],
+  ]);
+
+  config.step({ withdraw: "Delete" });
+  settle();
+  expect([membersOf(config), withdrawn]).toEqual([["a"], ["settings b Withdrawn"]]);
+});
+
+test("a claim that followed stays when its workload leaves", () => {
+  const { add, remove, settle } = aNamespace();
+  const claim = add(aSource("PersistentVolumeClaim", {}, { name: "disk" }));
+  const web = add(mounting("web", { persistentVolumeClaim: { claimName: "disk" } }), only("a"));
+  settle();
+  web.edit(only("b"));
+  settle();
+  remove(web);
+  settle();
+  expect(membersOf(claim)).toEqual(["a", "b"]);
+});
+
+test("it adopts if its leader's policy does, and is released along with an orphaned leader", () => {
+  const leaders = new Leaders();
+  const { spec } = new Story(mounting("web"), { ...only("a"), conflictResolution: "Adopt" });
+  const config = new Story(settings(), undefined);
+  const follow = (leader) => {
+    leaders.set("Deployment.apps/shop/web", leader);
+    config.following = leaders.followingOf("ConfigMap/shop/settings", () => "bound");
+    return config.step().spec;
+  };
+  expect(follow(spec).adopts).toBe(true);
+  expect(
+    follow({ ...spec, clusters: [], withdrawals: [{ cluster: "a", action: "Release" }] }).withdrawals,
+  ).toMatchObject([{ action: "Release" }]);
+});
+
+test("in any web of dependencies, rings included, each object ends up just where a policy's object reaches it", () => {
+  const names = ["s0", "s1", "s2", "s3", "s4"];
+  const members = fc.subarray(["a", "b", "c"], { minLength: 1 });
+  const object = fc.record({
+    needs: fc.subarray(names),
+    homes: fc.option(fc.tuple(members, members), { nil: undefined, freq: 2 }),
+  });
+  fc.assert(
+    fc.property(fc.tuple(...names.map(() => object)), (objects) => {
+      const { add, settle } = aNamespace();
+      const stories = objects.map(({ needs, homes }, index) =>
+        add(naming(names[index], needs), homes && only(...homes[0])),
+      );
+      settle();
+      objects.forEach(
+        ({ homes }, index) => homes && (stories[index].policy = aPolicy(only(...homes[1]), "p", "shop", 2)),
+      );
+      settle();
+
+      const expected = objects.map(({ homes }) => new Set(homes?.[1]));
+      for (const _ of names) {
+        objects.forEach(({ needs }, index) =>
+          needs.forEach((need) =>
+            expected[index].forEach((member) => expected[names.indexOf(need)].add(member)),
+          ),
+        );
+      }
+      expect(stories.map(membersOf)).toEqual(expected.map((set) => [...set].sort()));
+    }),
+    { seed: 1, numRuns: 200 },
+  );
+});

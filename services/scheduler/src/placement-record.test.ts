@@ -1,0 +1,129 @@
+/** What a Placement records besides its shares: overrides, runs and suspensions. */
+import { OverridePolicy } from "@skerry/api";
+import { Types } from "@skerry/interpret";
+import { describe, expect, test } from "vitest";
+import { aSource, only, podsOf, Story, web, weights } from "./testing.ts";
+
+const anOverride = (rules, name = "o") =>
+  OverridePolicy.parse({
+    apiVersion: "skerry.dev/v1alpha1",
+    kind: "OverridePolicy",
+    metadata: { name, namespace: "shop", uid: "u", resourceVersion: "1", generation: 1 },
+    spec: { resourceSelectors: [{}], rules },
+  });
+
+describe("overrides", () => {
+  const pullSecret = { op: "add", path: "/spec/template/spec/imagePullSecrets", value: [{ name: "mirror" }] };
+  function overridden() {
+    const story = new Story(web(1), only("a", "b"));
+    story.overrides = [anOverride([{ clusters: ["b"], jsonPatch: [pullSecret] }])];
+    return story.wait(0);
+  }
+
+  test("bring the dependencies that they add, and keep them while a patch fails", () => {
+    const story = overridden();
+    const brought = [{ kind: "Secret", name: "mirror", clusters: ["b"] }];
+    expect(story.spec.dependencies).toEqual(brought);
+    story.overrides = [anOverride([{ clusters: ["b"], jsonPatch: [{ op: "remove", path: "/none" }] }])];
+    expect(story.wait(0).spec.dependencies).toEqual(brought);
+  });
+
+  test("outlive their policy by ten seconds, and for good if the object's policy goes too", () => {
+    const [alone, together] = [overridden(), overridden()];
+    for (const story of [alone, together])
+      Object.assign(story, { overrides: [], overrideLostAt: story.now }).wait(9);
+    expect(alone.step()).toMatchObject({ spec: { overrides: [{ name: "o" }] }, recheckAt: alone.now + 1000 });
+    expect(alone.wait(1).spec.overrides).toBeUndefined();
+    expect(together.edit(undefined).wait(60).spec).toMatchObject({
+      overrides: [{ name: "o" }],
+      frozen: { reason: "NoPolicy" },
+    });
+  });
+
+  test("freeze the object if the one that it names is missing, or they are too many", () => {
+    expect(new Story(web(1, { labels: { "skerry.dev/override-policy": "o" } }), {}).spec).toMatchObject({
+      clusters: [],
+      frozen: { reason: "OverrideNotFound" },
+    });
+    const story = overridden();
+    story.overrides = Array.from({ length: 65 }, (_, index) =>
+      anOverride([{ labels: { set: { a: "b" } } }], `o${index}`),
+    );
+    story.overrideLostAt = 0;
+    expect(story.wait(0).spec.frozen.reason).toBe("TooManyOverrides");
+  });
+});
+
+describe("a Job", () => {
+  const job = (uid) => aSource("Job", podsOf("1"), { uid });
+  function finished() {
+    const story = new Story(job("first"), only("a"));
+    story.attempts = { a: { state: "Complete", status: { succeeded: 1 } } };
+    story.step();
+    story.attempts = {};
+    return story;
+  }
+
+  test("that has finished stays so, and goes nowhere new", () => {
+    const story = finished();
+    story.attempts = { a: { state: "Lost" } };
+    expect(story.edit(only("b", "c")).spec).toMatchObject({
+      clusters: [{ name: "a" }],
+      withdrawals: undefined,
+      run: { clusters: [{ name: "a", state: "Complete" }] },
+    });
+  });
+
+  test("with a new UID is a new run, unless the hub was restored", () => {
+    const [remade, restored] = [finished(), finished()];
+    Object.assign(remade, { source: job("second") }).step();
+    Object.assign(restored, { source: job("second"), epoch: 2 }).step();
+    expect(remade.spec.run).toEqual({ id: "second", uid: "second", epoch: 1 });
+    expect(restored.spec.run).toMatchObject({
+      id: "first",
+      uid: "second",
+      epoch: 2,
+      clusters: [{ state: "Complete" }],
+    });
+  });
+
+  test("whose Placement was lost is known to be finished by its own status", () => {
+    const status = { conditions: [{ type: "Complete", status: "True" }] };
+    expect(new Story({ ...job("first"), status }, only("a")).spec.run.clusters).toEqual([
+      { name: "a", state: "Complete" },
+    ]);
+  });
+});
+
+test.each([
+  ["true", ["a", "b", "c"], 0],
+  [" b, c", ["b", "c"], 0],
+  ["false", undefined, 0],
+  ["typo", ["a", "b", "c"], 1],
+])("the annotation suspend=%j holds %j", (value, suspended, warnings) => {
+  const { spec } = new Story(web(1, { annotations: { "skerry.dev/suspend": value } }), {});
+  expect([spec.suspended, spec.warnings?.length ?? 0]).toEqual([suspended, warnings]);
+});
+
+test("a suspended member keeps its replicas, and growth goes to the others", () => {
+  const story = new Story(web(4), weights({ a: 1, b: 1 })).set("b", { spec: { suspended: true } });
+  expect(story.scale(8).shares).toEqual({ a: 6, b: 2 });
+});
+
+test("a custom kind divides by its scale subresource, and freezes if that is taken away", () => {
+  const typesWith = (subresources) =>
+    new Types([
+      {
+        metadata: { name: "widgets.x.test" },
+        spec: { group: "x.test", names: { kind: "Widget" }, versions: [{ name: "v1", subresources }] },
+      },
+    ]);
+  const story = new Story({ ...aSource("Widget", { size: 6 }), apiVersion: "x.test/v1" }, undefined);
+  story.types = typesWith({ scale: { specReplicasPath: ".spec.size" } });
+  expect(story.edit(weights({ a: 2, b: 1 })).shares).toEqual({ a: 4, b: 2 });
+  story.types = typesWith({});
+  expect(story.wait(0).spec).toMatchObject({
+    frozen: { reason: "ReplicasUnknown" },
+    clusters: [{ replicas: 4 }, { replicas: 2 }],
+  });
+});

@@ -1,0 +1,64 @@
+/**
+ * What a pod can name is deleted only when nothing in the member names it. The member itself is asked,
+ * since only it knows of old pods, of a copy that kept its last good form, and of workloads that are not ours.
+ */
+import { marksOf } from "@skerry/api";
+import { builtInTypes, dependencyKey, holdsIn, podDependenciesOf } from "@skerry/interpret";
+import { describe, keyOf, type KubeObject, type Ref, refOf, valueAt } from "@skerry/kube";
+import type { Verdict } from "./contents.ts";
+import { Recent } from "./recent.ts";
+import type { Target } from "./target.ts";
+
+/** Each before what it makes, so that a pod which is made meanwhile is not missed. */
+const WORKLOADS = [
+  ...["CronJob", "Job"].map((kind) => ({ apiVersion: "batch/v1", kind })),
+  ...["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"].map((kind) => ({
+    apiVersion: "apps/v1",
+    kind,
+  })),
+  ...["ReplicationController", "Pod"].map((kind) => ({ apiVersion: "v1", kind })),
+];
+
+export class Users {
+  readonly #byNamespace: Recent<ReadonlyMap<string, Verdict>>;
+
+  constructor(target: Target, signal: AbortSignal) {
+    this.#byNamespace = new Recent((namespace) => survey(target, namespace, signal));
+  }
+
+  async inspect(resource: Ref): Promise<Verdict> {
+    return (await this.#byNamespace.get(resource.namespace ?? "")).get(keyOf(resource)) ?? { kind: "empty" };
+  }
+}
+
+async function survey({ kube, hubId, privateKey }: Target, namespace: string, signal: AbortSignal) {
+  const verdicts = new Map<string, Verdict>();
+  for (const workload of WORKLOADS) {
+    const path = builtInTypes.of(workload).podSpec ?? [];
+    for await (const { objects } of kube.pages({ ...workload, namespace }, signal)) {
+      for (const object of objects.filter(mayRunPods)) {
+        const { ownerReferences, deletionTimestamp } = object.metadata;
+        // Somebody else's workload may name it for ever, and gets to keep it.
+        const isForeign =
+          !ownerReferences?.length && !deletionTimestamp && marksOf(object, privateKey)?.hub !== hubId;
+        const verdict = {
+          kind: isForeign ? "keep" : "wait",
+          message: `${describe(refOf(object))} still uses it`,
+        } as const;
+        for (const { groupKind, name } of podDependenciesOf(valueAt(object, ...path))) {
+          const key = dependencyKey(namespace, groupKind, name);
+          if (!verdicts.has(key)) verdicts.set(key, verdict);
+        }
+      }
+    }
+  }
+  return verdicts;
+}
+
+function mayRunPods({ kind, metadata, spec, status }: KubeObject): boolean {
+  if (kind === "Pod") return !["Succeeded", "Failed"].includes(String(valueAt(status, "phase")));
+  if (metadata.deletionTimestamp) return false;
+  if (kind === "Job") return !holdsIn(status, "Complete") && !holdsIn(status, "Failed");
+  // A Deployment keeps its old ReplicaSets, empty, but it is the hub that rolls back.
+  return !(kind === "ReplicaSet" && metadata.ownerReferences?.length && valueAt(spec, "replicas") === 0);
+}
