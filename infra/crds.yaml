@@ -2637,9 +2637,9 @@ spec:
                               - Lost
                             description: "Lost: the member deleted it before it was seen to end."
                           status:
-                            description: Its last status, which outlives the copy.
                             type: object
-                            additionalProperties: {}
+                            description: Its last status, which outlives the copy.
+                            x-kubernetes-preserve-unknown-fields: true
                         required:
                           - name
                           - state
@@ -2994,9 +2994,9 @@ spec:
                         description: What holds it up, in the member's own words where it gave any.
                         type: string
                       status:
-                        description: The copy's own status.
                         type: object
-                        additionalProperties: {}
+                        description: The copy's own status.
+                        x-kubernetes-preserve-unknown-fields: true
                     required:
                       - name
                       - state
@@ -3531,9 +3531,9 @@ spec:
                               - Lost
                             description: "Lost: the member deleted it before it was seen to end."
                           status:
-                            description: Its last status, which outlives the copy.
                             type: object
-                            additionalProperties: {}
+                            description: Its last status, which outlives the copy.
+                            x-kubernetes-preserve-unknown-fields: true
                         required:
                           - name
                           - state
@@ -3888,9 +3888,9 @@ spec:
                         description: What holds it up, in the member's own words where it gave any.
                         type: string
                       status:
-                        description: The copy's own status.
                         type: object
-                        additionalProperties: {}
+                        description: The copy's own status.
+                        x-kubernetes-preserve-unknown-fields: true
                     required:
                       - name
                       - state

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { keyedBy } from "../definition.ts";
+import { keyedBy, OPAQUE } from "../definition.ts";
 import { ClusterName } from "../names.ts";
 import { AppliedOverride } from "./override-policy.ts";
 import { PolicyRules } from "./propagation-policy.ts";
@@ -99,7 +99,7 @@ const Dependency = z.object({
 });
 
 /** A member's own status of its copy, which may be of any shape. */
-export const MemberStatus = z.record(z.string(), z.unknown());
+export const MemberStatus = z.record(z.string(), z.unknown()).meta(OPAQUE);
 
 const Attempt = z.object({
   name,
