@@ -4,12 +4,17 @@ import { printable } from "./table.ts";
 
 export type Format = "json" | "yaml";
 
+/** Kubernetes reads YAML 1.1, in which an unquoted `on` or `no` is not a string. */
+export const yamlOf = (document: unknown, { sorted = false } = {}): string =>
+  stringify(parse(stringifyJson(document), { intAsBigInt: true }), {
+    version: "1.1",
+    lineWidth: 0,
+    sortMapEntries: sorted,
+  });
+
 export function printDocument(document: unknown, format: Format): void {
-  if (format === "json") return console.log(stringifyJson(document, 2));
-  // Kubernetes reads YAML 1.1, in which an unquoted `on` or `no` is not a string.
-  process.stdout.write(
-    stringify(parse(stringifyJson(document), { intAsBigInt: true }), { version: "1.1", lineWidth: 0 }),
-  );
+  if (format === "json") console.log(stringifyJson(document, 2));
+  else process.stdout.write(yamlOf(document));
 }
 
 export const printLines = (lines: readonly string[]): void => console.log(lines.map(printable).join("\n"));

@@ -54,6 +54,32 @@ export function addSchedulingCommands(program: Command, signal: AbortSignal): vo
     );
 
   program
+    .command("withdraw [kind/name...]")
+    .description("remove the copies of objects that no policy selects")
+    .addOption(namespace())
+    .option("--all", "every such object in the namespace")
+    .option("--release", "leave the copies running, and take Skerry's marks off")
+    .addOption(new Option("--delete-data", "delete claims, volumes and CRDs too").conflicts("release"))
+    .action(async (names, options) =>
+      (await import("./commands/withdraw.ts")).withdraw(names, andGlobal(options), signal),
+    );
+
+  const suspension = {
+    suspend: "stop writing to an object's copies, or with cluster/NAME, to a member",
+    resume: "undo suspend",
+  };
+  for (const verb of ["suspend", "resume"] as const) {
+    program
+      .command(`${verb} <kind/name>`)
+      .description(suspension[verb])
+      .addOption(namespace())
+      .option("--member <names...>", "only the object's copies in these members")
+      .action(async (what, options) =>
+        (await import("./commands/suspend.ts")).setSuspension(verb, what, andGlobal(options), signal),
+      );
+  }
+
+  program
     .command("approve")
     .description("let a restored hub write to its members again, or let held withdrawals go")
     .action(async () => (await import("./commands/approve.ts")).approve(program.opts(), signal));

@@ -6,6 +6,7 @@ import {
   type OverridePolicy,
   type PlacementSpec,
   type Policy,
+  type RemovalAction,
   type SchedulerProfile,
 } from "@skerry/api";
 import { dependencyKey, reaches, type Types } from "@skerry/interpret";
@@ -38,6 +39,8 @@ export interface Subject {
   readonly previous: PlacementSpec | undefined;
   /** A held edit goes on waiting, and a toleration has yet to run out. */
   readonly asOfNow?: boolean;
+  /** As `skerry withdraw` would ask. */
+  readonly withdraw?: RemovalAction;
 }
 
 export class Stage {
@@ -63,7 +66,7 @@ export class Stage {
   }
 
   situationOf(subject: Subject): Situation {
-    const { source, previous, asOfNow } = subject;
+    const { source, previous, asOfNow, withdraw } = subject;
     const { overrides, profiles, types } = this.#setting;
     return {
       source,
@@ -77,7 +80,7 @@ export class Stage {
       world: this.#worldOf(subject),
       rebalance: false,
       approved: asOfNow ? undefined : previous?.held,
-      withdraw: undefined,
+      withdraw,
       withdrawalId: "",
     };
   }

@@ -1,9 +1,10 @@
-import { recordedRestore } from "@skerry/api";
+import { isCrd, recordedRestore } from "@skerry/api";
 import { keyOf, type KubeconfigChoice, refOf } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
 import { withHub } from "../hub.ts";
 import { type Format, printDocument } from "../output.ts";
-import { explanationOf, textOf } from "../preview/explanation.ts";
+import { textOf } from "../preview/explanation-text.ts";
+import { explanationOf } from "../preview/explanation.ts";
 import { readPlacements, readRules } from "../preview/hub-state.ts";
 import { previewAlone } from "../preview/run-preview.ts";
 import { objectNamed } from "../resource-names.ts";
@@ -21,7 +22,8 @@ export function explain(what: string, options: ExplainOptions, signal: AbortSign
     const scope = [source.metadata.namespace ?? ""];
     const [rules, placed] = await Promise.all([
       readRules(hub, scope, signal),
-      readPlacements(hub, scope, signal),
+      // What a CRD follows may be in any namespace.
+      readPlacements(hub, isCrd(source) ? undefined : scope, signal),
     ]);
     const placement = placed.get(keyOf(refOf(source)));
 
@@ -30,7 +32,7 @@ export function explain(what: string, options: ExplainOptions, signal: AbortSign
       { ...rules, placed },
       signal,
     )) {
-      const explanation = explanationOf({ source, placement, decision, restored, ...rules });
+      const explanation = explanationOf({ source, placement, decision, restored, ...rules, placed });
       if (options.output) printDocument(explanation, options.output);
       else console.log(textOf(explanation));
     }

@@ -91,6 +91,60 @@ test("tells people what would be created, scaled and deleted", async () => {
   ]);
 });
 
+describe("overrides and dependencies", () => {
+  const fleet = [cluster("a"), cluster("b"), cluster("c")];
+  const regional = (...rules) =>
+    own("OverridePolicy", "regional", { resourceSelectors: [{ name: "web" }], rules });
+  const app = (container) => ({
+    ...web(3),
+    spec: {
+      replicas: 3,
+      template: { spec: { containers: [{ name: "web", image: "web:1", ...container }] } },
+    },
+  });
+
+  test("show as a diff, once for members that are sent the same", async () => {
+    const text = await offline(
+      [...fleet, policy(), regional({ clusters: ["b", "c"], image: { tag: "2" } }), app()],
+      {},
+    );
+    expect(text.split("\n").slice(1, -2)).toEqual([
+      "  + a   1 replica",
+      "  + b   1 replica",
+      "      @@ -10,5 +10,5 @@",
+      "         template:",
+      "           spec:",
+      "             containers:",
+      "      -        - image: web:1",
+      "      +        - image: web:2",
+      "                 name: web",
+      "  + c   1 replica",
+      "      as in b",
+    ]);
+  });
+
+  test("a rule that fails holds back one member", async () => {
+    const rule = { clusters: ["b"], env: { set: { ZONE: "${cluster.labels.zone}" } } };
+    const { changes, warnings } = await offline([...fleet, policy(), regional(rule), app()]);
+    expect(changes.map((change) => change.cluster)).toEqual(["a", "c"]);
+    expect(warnings).toMatchObject([{ message: expect.stringMatching(/held back from b: .*zone/) }]);
+  });
+
+  test("a dependency goes along, and one that is missing is named", async () => {
+    const { changes, warnings } = await offline([
+      ...fleet,
+      policy({ resourceSelectors: [{ kind: "Deployment" }], clusters: [{ name: "b" }] }),
+      app({ envFrom: [{ configMapRef: { name: "settings" } }, { secretRef: { name: "keys" } }] }),
+      { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "settings" } },
+    ]);
+    expect(changes.map((change) => `${change.resource.name} ${change.cluster}`)).toEqual([
+      "web b",
+      "settings b",
+    ]);
+    expect(warnings).toMatchObject([{ message: expect.stringContaining("it needs Secret keys") }]);
+  });
+});
+
 test("a selector that matches nothing loses nothing, and is named", async () => {
   const today = [{ name: "a", replicas: 4 }];
   const result = await offline([

@@ -3,10 +3,11 @@ import { readAllowList, readHub } from "@skerry/runtime";
 import { withHub } from "../hub.ts";
 import { readManifests } from "../manifests/read.ts";
 import { type Format, printDocument, printLines } from "../output.ts";
+import type { Outcome } from "../preview/outcome.ts";
 import { planApproval, planLive } from "../preview/plan-live.ts";
 import { planOffline } from "../preview/plan-offline.ts";
 import { proposalOf } from "../preview/proposal.ts";
-import { documentOf, linesOf, type Outcome } from "../preview/report.ts";
+import { documentOf, linesOf } from "../preview/report.ts";
 
 export interface PlanOptions extends KubeconfigChoice {
   readonly filename?: readonly string[];

@@ -7,9 +7,10 @@ import {
   SchedulerProfile,
   schemaOf,
 } from "@skerry/api";
+import { compile } from "@skerry/interpret";
 import { expect, test } from "vitest";
 import { parseOwn } from "./check.ts";
-import { cel, CrdSchema } from "./crd-rules.ts";
+import { CrdSchema } from "./crd-rules.ts";
 import { fullBudget } from "./limits.ts";
 import { documentsOf } from "./read.ts";
 
@@ -102,12 +103,12 @@ test("the other kinds are held to their rules too", () => {
   );
 });
 
-test("the CEL library understands every rule of every kind", () => {
+test("the CEL library parses every rule of every kind", () => {
   const rulesOf = (schema: CrdSchema | undefined): string[] => [
     ...(schema?.["x-kubernetes-validations"] ?? []).map(({ rule }) => rule),
     ...(schema ? [schema.items, ...Object.values(schema.properties ?? {})].flatMap(rulesOf) : []),
   ];
   const rules = definitions.flatMap((definition) => rulesOf(CrdSchema.parse(schemaOf(definition))));
   expect(rules).not.toEqual([]);
-  expect(rules.filter((rule) => !cel.check(rule).valid)).toEqual([]);
+  for (const rule of rules) expect(() => compile(rule), rule).not.toThrow();
 });

@@ -1,6 +1,6 @@
 /** What an API server enforces from a CRD's schema, and zod does not. */
-import { Environment } from "@marcbachmann/cel-js";
-import { isRecord, valueAt } from "@skerry/kube";
+import { compile } from "@skerry/interpret";
+import { isRecord, memoized, valueAt } from "@skerry/kube";
 import * as z from "zod";
 import type { Path } from "./field-error.ts";
 
@@ -25,7 +25,7 @@ export interface Violation {
 
 type Check = (value: unknown, schema: CrdSchema) => Iterable<Violation>;
 
-export const cel = new Environment().registerVariable("self", "dyn");
+const programOf = memoized(({ rule }: { rule: string }) => compile(rule));
 
 /** Applies a check to a value and to all within it that the schema describes. */
 export function* violationsOf(
@@ -66,13 +66,5 @@ export const duplicateEntries: Check = function* (value, { "x-kubernetes-list-ma
 /** Rules take the types and the defaults for granted, so the value must have been parsed. */
 export const brokenRules: Check = (value, { "x-kubernetes-validations": rules = [] }) =>
   rules
-    .filter(({ rule }) => cel.evaluate(rule, { self: withCelIntegers(value) }) !== true)
+    .filter((entry) => programOf(entry)({ self: value }) !== true)
     .map(({ message, fieldPath = "" }) => ({ path: fieldPath.split(".").slice(1), reason: message }));
-
-/** The library takes a number for CEL's double, and a bigint for its int. */
-function withCelIntegers(value: unknown): unknown {
-  if (typeof value === "number" && Number.isInteger(value)) return BigInt(value);
-  if (Array.isArray(value)) return value.map(withCelIntegers);
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, withCelIntegers(field)]));
-}

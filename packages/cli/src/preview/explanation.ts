@@ -6,13 +6,16 @@ import {
   type Placement,
   type Policy,
   POLICY_LABEL,
+  scalesFleet,
+  sourceRefOf,
   travels,
   whyBehind,
 } from "@skerry/api";
-import { describe, type KubeObject, refOf } from "@skerry/kube";
+import { dependencyKey, type Types } from "@skerry/interpret";
+import { keyOf, type KubeObject, refOf } from "@skerry/kube";
 import { type Decided, isInDoubt, standingsOf } from "@skerry/scheduler";
 import { countOf } from "../output.ts";
-import { formatTable, printable } from "../table.ts";
+import { copiesOf } from "./copies.ts";
 
 export interface Facts {
   readonly source: KubeObject;
@@ -21,70 +24,58 @@ export interface Facts {
   readonly decision: Decided;
   readonly policies: readonly Policy[];
   readonly fleet: readonly Cluster[];
+  readonly types: Types;
+  /** Every Placement that may name it as a dependency. */
+  readonly placed: ReadonlyMap<string, Placement>;
   /** Why the hub is taken for a restored one, if it is. */
   readonly restored: string | undefined;
 }
+
+export type Explanation = ReturnType<typeof explanationOf>;
 
 export function explanationOf(facts: Facts) {
   const { source, placement, decision } = facts;
   const spec = placement?.spec ?? decision.spec;
   const standings = standingsOf(decision, spec);
   const sent = (name: string) => spec?.clusters.find((share) => share.name === name);
+  const copies = spec && copiesOf({ reading: facts.types.read(source), spec, fleet: facts.fleet });
+  const unranked = isNamespace(source)
+    ? "namespaces go to every member"
+    : spec?.frozen
+      ? "no decision can be made"
+      : "nothing there depends on it";
   const members = facts.fleet.map(({ metadata: { name } }) => ({
     name,
     chosen: sent(name) !== undefined,
     replicas: sent(name)?.replicas,
-    why: isNamespace(source) ? "namespaces go to every member" : "no decision can be made",
+    why: unranked,
     ...standings.find((standing) => standing.name === name),
+    ...(spec?.following?.includes(name) && { why: "it follows what depends on it there" }),
     /** More than `replicas` while a move is under way. */
     sent: sent(name)?.replicas,
     state: placement?.status?.clusters?.find((copy) => copy.name === name)?.state,
+    /** What the overrides change. */
+    diff: copies?.get(name)?.diff,
   }));
   return {
     resource: refOf(source),
     policies: travels(source) && !isNamespace(source) ? policiesOf(facts) : [],
     reason: placement?.spec.reason,
+    overrides: (spec?.overrides ?? []).map(({ kind, name, generation }) => ({ kind, name, generation })),
+    follows: leadersOf(facts),
+    dependencies: spec?.dependencies ?? [],
     members: spec ? members : [],
     holds: holdsOf(facts),
   };
 }
 
-export function textOf({
-  resource,
-  policies,
-  reason,
-  members,
-  holds,
-}: ReturnType<typeof explanationOf>): string {
-  const figure = (value: number | undefined) => (value === undefined ? "-" : String(value));
-  const shareOf = ({ chosen, replicas, sent }: (typeof members)[number]) => {
-    const target = chosen ? (replicas === undefined ? "copy" : String(replicas)) : "-";
-    return sent !== undefined && sent !== replicas ? `${sent} -> ${target}` : target;
-  };
-  const sections = [
-    printable(`${describe(resource)}${reason ? ` (last placed because: ${reason})` : ""}`),
-    policies.length > 0 &&
-      formatTable([
-        ["POLICY", "RESULT", "WHY"],
-        ...policies.map(({ policy, won, why }) => [describe(policy), won ? "won" : "lost", why]),
-      ]),
-    members.length > 0 &&
-      formatTable([
-        ["MEMBER", "SHARE", "STATE", "ROOM", "SCORE", "WHY"],
-        ...members.map((member) => [
-          member.name,
-          shareOf(member),
-          member.state ?? "-",
-          figure(member.room),
-          figure(member.score),
-          member.why,
-        ]),
-      ]),
-    holds.length > 0
-      ? ["Held up by:", ...holds.map((hold) => `  - ${printable(hold)}`)].join("\n")
-      : "Nothing holds it up.",
-  ];
-  return sections.filter(Boolean).join("\n\n");
+function leadersOf({ source, placed }: Facts) {
+  const key = keyOf(refOf(source));
+  return [...placed.values()]
+    .filter(({ metadata, spec }) =>
+      spec.dependencies?.some(({ kind, name }) => dependencyKey(metadata.namespace, kind, name) === key),
+    )
+    .map(sourceRefOf);
 }
 
 function policiesOf({ source, policies }: Facts) {
@@ -105,7 +96,7 @@ function policiesOf({ source, policies }: Facts) {
   });
 }
 
-function holdsOf({ source, placement, decision, fleet, restored }: Facts): string[] {
+function holdsOf({ source, placement, decision, fleet, policies, restored }: Facts): string[] {
   if (!travels(source)) return ["it is of a sort that never travels: each cluster makes its own"];
   const hub = [
     ...(restored ? [`the hub is read-only until \`skerry approve\`: ${restored}`] : []),
@@ -115,7 +106,9 @@ function holdsOf({ source, placement, decision, fleet, restored }: Facts): strin
         ]
       : []),
   ];
-  if (!decision.spec) return ["no policy selects it, so it stays on the hub"];
+  if (scalesFleet(source, policies, decision.spec !== undefined))
+    return ["it stays on the hub, where it scales the total of its target"];
+  if (!decision.spec) return ["no policy selects it and nothing depends on it, so it stays on the hub"];
   if (!placement)
     return [
       ...hub,
@@ -127,7 +120,7 @@ function holdsOf({ source, placement, decision, fleet, restored }: Facts): strin
   const isUnreported = status?.observedGeneration !== metadata.generation;
   const conditions = (status?.conditions ?? []).filter(({ type, message }) => type !== "Applied" && message);
   const copies = (status?.clusters ?? []).filter(
-    ({ state }) => !["Applied", "Ready", "Frozen"].includes(state),
+    ({ state }) => !["Applied", "Ready", "Complete", "Frozen"].includes(state),
   );
   return [
     ...hub,

@@ -1,13 +1,15 @@
-import { type Policy, recordedRestore, travels } from "@skerry/api";
+import { isCrd, type Policy, recordedRestore, travels } from "@skerry/api";
 import { hasCode, keyOf, KindNotServed, type Kube, type KubeObject, refOf } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
+import type { Subject } from "@skerry/scheduler";
 import { inBatches } from "../batches.ts";
 import { warn } from "../output.ts";
 import { readPlacements, readRules, readSources, withSources } from "./hub-state.ts";
+import { changesOf, type Outcome, outcomesOf } from "./outcome.ts";
 import { overlayRules, overlaySource } from "./overlay.ts";
 import type { Proposal } from "./proposal.ts";
-import { changesOf, type Outcome } from "./report.ts";
 import { previewWith } from "./run-preview.ts";
+import { withDependencies } from "./with-dependencies.ts";
 
 /** The objects among the files, and those on the hub that the files' rules bind or change. */
 export async function planLive(
@@ -16,11 +18,12 @@ export async function planLive(
   allowUrls: readonly string[],
   signal: AbortSignal,
 ): Promise<Outcome[]> {
-  const reach = namespacesOf([...proposal.policies, ...proposal.profiles, ...proposal.fleet]);
-  const scope = reach.includes("") ? undefined : namespacesOf([...proposal.policies, ...proposal.sources]);
+  const { policies, overrides, profiles, fleet, described, sources } = proposal;
+  const reach = namespacesOf([...policies, ...overrides, ...profiles, ...fleet, ...described]);
+  const scope = reach.includes("") ? undefined : namespacesOf([...policies, ...overrides, ...sources]);
   const [rules, placed, reached] = await Promise.all([
     readRules(hub, scope, signal),
-    readPlacements(hub, scope, signal),
+    readPlacements(hub, sources.some(isCrd) ? undefined : scope, signal),
     reach.length > 0 ? readSources(hub, scope && reach, signal) : new Map<string, KubeObject>(),
   ]);
 
@@ -30,23 +33,23 @@ export async function planLive(
     const live = reached.get(key) ?? (await liveVersionOf(hub, proposed, signal));
     const source = overlaySource(live, proposed);
     reached.delete(key);
-    return { source, previous: previousOf(source), edited: source !== live, isFiled: true };
+    return { source, previous: previousOf(source), live };
   });
-  const others = [...reached.values()].map((source) => ({
-    source,
-    previous: previousOf(source),
-    isFiled: false,
-  }));
+  const others = [...reached.values()].map((source) => ({ source, previous: previousOf(source) }));
 
-  const outcomes = await previewWith(
-    [...filed, ...others],
-    { ...overlayRules(rules, proposal), placed },
-    allowUrls,
-    signal,
+  const proposed = { ...overlayRules(rules, proposal), placed };
+  const preview = (subjects: readonly Subject[]) => previewWith(subjects, proposed, allowUrls, signal);
+  const outcomes = outcomesOf(
+    await withDependencies(hub, [...filed, ...others], placed, preview, signal),
+    rules,
+    proposed,
   );
+  const isFiled = new Set(filed.map(({ source }) => source));
   return outcomes.filter(
     (outcome) =>
-      outcome.isFiled || isChanged(outcome) || proposal.policies.some((policy) => isBoundBy(policy, outcome)),
+      isFiled.has(outcome.source) ||
+      isChanged(outcome) ||
+      policies.some((policy) => isBoundBy(policy, outcome)),
   );
 }
 
@@ -62,14 +65,20 @@ export async function planApproval(
       `the hub was restored (${restored}). Approval puts every copy back to what the hub holds, newer ones too. This shows where the copies will be, and cannot show what the members hold now.`,
     );
   }
-  const waiting = [...(await readPlacements(hub, undefined, signal)).values()].filter(
-    ({ spec }) => restored ?? spec.held,
-  );
+  const [rules, placed] = await Promise.all([
+    readRules(hub, undefined, signal),
+    readPlacements(hub, undefined, signal),
+  ]);
+  const waiting = [...placed.values()].filter(({ spec }) => restored ?? spec.held);
   const subjects = (await withSources(hub, waiting, undefined, signal)).map((subject) => ({
     ...subject,
-    edited: restored !== undefined,
+    isRewritten: restored !== undefined,
   }));
-  return previewWith(subjects, await readRules(hub, undefined, signal), allowUrls, signal);
+  const preview = (some: readonly Subject[]) => previewWith(some, { ...rules, placed }, allowUrls, signal);
+  const outcomes = outcomesOf(await withDependencies(hub, subjects, placed, preview, signal), rules, rules);
+  return outcomes.filter(
+    (outcome) => (restored ?? outcome.previous?.held) !== undefined || isChanged(outcome),
+  );
 }
 
 const namespacesOf = (objects: readonly KubeObject[]) => [
@@ -78,6 +87,7 @@ const namespacesOf = (objects: readonly KubeObject[]) => [
 
 const isChanged = (outcome: Outcome) =>
   changesOf(outcome).length > 0 ||
+  [...outcome.copies.values()].some(({ problem }) => problem) ||
   outcome.decision.spec?.frozen?.message !== outcome.previous?.frozen?.message;
 
 function isBoundBy({ kind, metadata: { name, namespace } }: Policy, { source, decision }: Outcome): boolean {

@@ -2,11 +2,11 @@ import { type Placement, sourceRefOf, travels } from "@skerry/api";
 import { describe, keyOf, refOf, UserError } from "@skerry/kube";
 import { warn } from "../output.ts";
 import type { Proposal } from "./proposal.ts";
-import type { Outcome } from "./report.ts";
+import { type Outcome, outcomesOf } from "./outcome.ts";
 import { previewWith } from "./run-preview.ts";
 
 /** The members are the Clusters among the files, and what runs is the Placements. */
-export function planOffline(proposal: Proposal, signal: AbortSignal): Promise<Outcome[]> {
+export async function planOffline(proposal: Proposal, signal: AbortSignal): Promise<Outcome[]> {
   if (proposal.fleet.length === 0) {
     throw new UserError(
       "there is no Cluster among the files",
@@ -36,5 +36,5 @@ export function planOffline(proposal: Proposal, signal: AbortSignal): Promise<Ou
       `left out ${describe(sourceRefOf(first))}, which has a Placement among the files and is not there itself${more}`,
     );
   }
-  return previewWith(subjects, proposal, [], signal);
+  return outcomesOf(await previewWith(subjects, proposal, [], signal), proposal, proposal);
 }

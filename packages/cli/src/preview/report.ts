@@ -1,42 +1,12 @@
 /** What `plan` prints. */
-import type { PlacementSpec, Share } from "@skerry/api";
-import type { Reading } from "@skerry/interpret";
-import { describe, type KubeObject, type Ref, refOf } from "@skerry/kube";
+import type { PlacementSpec } from "@skerry/api";
+import { describe, type Ref, refOf } from "@skerry/kube";
 import { MAX_WITHDRAWALS } from "@skerry/runtime";
-import type { Decided } from "@skerry/scheduler";
 import { countOf } from "../output.ts";
-
-export interface Outcome {
-  readonly source: KubeObject;
-  readonly reading: Reading;
-  readonly previous: PlacementSpec | undefined;
-  readonly decision: Decided;
-  /** The file differs from the hub's object. */
-  readonly edited?: boolean;
-}
-
-interface Change {
-  readonly cluster: string;
-  readonly action: "create" | "update" | "scale" | "delete";
-  readonly from?: number | undefined;
-  readonly to?: number | undefined;
-}
+import { abridged } from "./diff.ts";
+import { type Change, changesOf, type Outcome } from "./outcome.ts";
 
 const SIGNS = { create: "+", update: "~", scale: "~", delete: "-" } as const;
-
-export function changesOf({ previous, decision: { spec }, edited }: Outcome): Change[] {
-  const find = (shares: readonly Share[] = [], cluster: string) =>
-    shares.find(({ name }) => name === cluster);
-  const names = new Set([...(previous?.clusters ?? []), ...(spec?.clusters ?? [])].map(({ name }) => name));
-  return [...names].sort().flatMap((cluster): Change[] => {
-    const before = find(previous?.clusters, cluster) ?? find(previous?.departed, cluster);
-    const after = find(spec?.clusters, cluster) ?? find(spec?.departed, cluster);
-    const counts = { cluster, from: before?.replicas, to: after?.replicas };
-    if (!before || !after) return [{ ...counts, action: after ? "create" : "delete" }];
-    if (counts.from !== counts.to) return [{ ...counts, action: "scale" }];
-    return edited && !spec?.frozen ? [{ cluster, action: "update" }] : [];
-  });
-}
 
 export function documentOf(outcomes: readonly Outcome[]) {
   const each = <Entry>(entriesOf: (outcome: Outcome) => readonly Entry[]): (Entry & { resource: Ref })[] =>
@@ -63,10 +33,14 @@ export function linesOf(outcomes: readonly Outcome[]): string[] {
   const lines = reports
     .filter(({ changes, notes }) => changes.length + notes.length > 0)
     .flatMap(({ outcome: { source, decision }, changes, notes }) => {
-      const policy = decision.spec?.policy;
+      const { policy, following } = decision.spec ?? {};
+      const why = policy ? `, by ${policy.kind} ${policy.name}` : following ? ", as a dependency" : "";
       return [
-        `${describe(refOf(source))}${policy ? `, by ${policy.kind} ${policy.name}` : ""}`,
-        ...changes.map((change) => `  ${SIGNS[change.action]} ${change.cluster}${detailOf(change)}`),
+        `${describe(refOf(source))}${why}`,
+        ...changes.flatMap((change) => [
+          `  ${SIGNS[change.action]} ${change.cluster}${detailOf(change)}`,
+          ...diffLinesOf(change, changes),
+        ]),
         ...notes.map((note) => `  ! ${note}`),
         "",
       ];
@@ -84,6 +58,12 @@ export function linesOf(outcomes: readonly Outcome[]): string[] {
         `The edit of ${edit} withdraws ${workloads} workloads. Past --max-withdrawals (${MAX_WITHDRAWALS} by default) that takes \`skerry approve\`.`,
     ),
   ];
+}
+
+function diffLinesOf(change: Change, all: readonly Change[]): string[] {
+  if (!change.diff) return [];
+  const first = all.find(({ diff }) => diff === change.diff) ?? change;
+  return abridged(first === change ? change.diff : `as in ${first.cluster}`, "      ");
 }
 
 function detailOf({ action, from, to }: Change): string {
@@ -108,7 +88,8 @@ function unplacedOf(
 
 function notesOf(outcome: Outcome): string[] {
   const { spec } = outcome.decision;
-  if (!spec) return ["no policy selects it, so it stays on the hub"];
+  if (!spec)
+    return outcome.previous ? [] : ["no policy selects it and nothing depends on it, so it stays on the hub"];
   const { frozen, unplaced, beyondRoom = [], warnings = [], policy } = spec;
   if (frozen) return [`frozen (${frozen.reason}): ${frozen.message}`];
   const changes = changesOf(outcome);
@@ -121,6 +102,17 @@ function notesOf(outcome: Outcome): string[] {
           `no member may take ${countOf(unplaced, "replica")}: see maxReplicas and the weights in spec.clusters`,
         ]
       : []),
+    ...[...outcome.copies].flatMap(([name, { problem }]) =>
+      problem ? [`it is held back from ${name}: ${problem}`] : [],
+    ),
+    ...outcome.lacks.map(
+      (what) =>
+        `it needs ${what}, which is not there: it is held back from a member that has none of its own`,
+    ),
+    ...(spec.unserved ?? []).map((name) => `${name} does not serve its API, and gets no copy`),
+    ...outcome.suspended.map(
+      (name) => `it is suspended in ${name}, where nothing changes until \`skerry resume\``,
+    ),
     ...beyondRoom.map(({ name, replicas }) => `${name} has no room for ${countOf(replicas, "replica")}`),
     ...(isDeferred ? ["the policy's edit waits for the object's next change"] : []),
     ...(outcome.reading.usesClaims

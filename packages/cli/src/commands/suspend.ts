@@ -1,0 +1,96 @@
+import { Cluster, clusters, SUSPEND, travels } from "@skerry/api";
+import {
+  describe,
+  groupKindOf,
+  type Kube,
+  type KubeconfigChoice,
+  type KubeObject,
+  refOf,
+  UserError,
+} from "@skerry/kube";
+import { readHub } from "@skerry/runtime";
+import { withHub } from "../hub.ts";
+import { printLines } from "../output.ts";
+import { objectNamed } from "../resource-names.ts";
+
+export interface SuspendOptions extends KubeconfigChoice {
+  readonly namespace?: string;
+  readonly member?: readonly string[];
+}
+
+type Verb = "suspend" | "resume";
+
+/** Stops or restarts writing to one object's copies, or to all in a member. */
+export function setSuspension(
+  verb: Verb,
+  what: string,
+  options: SuspendOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  return withHub(options, async (hub, ownNamespace) => {
+    await readHub(hub, signal);
+    const object = await objectNamed(hub, what, options.namespace ?? ownNamespace, signal);
+    const set = groupKindOf(object) === groupKindOf(clusters) ? setForMember : setForObject;
+    printLines([await set(hub, verb, object, options.member, signal)]);
+  });
+}
+
+async function setForMember(
+  hub: Kube,
+  verb: Verb,
+  cluster: KubeObject,
+  members: SuspendOptions["member"],
+  signal: AbortSignal,
+) {
+  if (members) throw new UserError("--member is for an object's copies", "Leave it out for a whole member.");
+  await hub.patch(refOf(cluster), { spec: { suspended: verb === "suspend" || null } }, signal);
+  const { name } = cluster.metadata;
+  return verb === "suspend"
+    ? `Nothing is written to ${name}, and drift there is only reported.`
+    : `${name} is kept in step again.`;
+}
+
+async function setForObject(
+  hub: Kube,
+  verb: Verb,
+  object: KubeObject,
+  members: SuspendOptions["member"],
+  signal: AbortSignal,
+) {
+  const what = describe(refOf(object));
+  if (!travels(object))
+    throw new UserError(`${what} never leaves the hub`, "Name an object that does, or cluster/NAME.");
+  const fleet = (await hub.list(clusters, signal)).map((cluster) => Cluster.parse(cluster).metadata.name);
+  const unknown = members?.find((name) => !fleet.includes(name));
+  if (unknown !== undefined)
+    throw new UserError(`there is no member named ${unknown}`, "List them with `skerry get clusters`.");
+
+  const { annotations, resourceVersion } = object.metadata;
+  const value = annotationAfter(verb, annotations?.[SUSPEND], members, fleet);
+  // Only a list of members is built on what was read.
+  const precondition = members && { resourceVersion };
+  await hub.patch(
+    refOf(object),
+    { metadata: { ...precondition, annotations: { [SUSPEND]: value ?? null } } },
+    signal,
+  );
+  if (!value) return `${what} is kept in step again.`;
+  return `${what} is suspended in ${value === "true" ? "every member" : value}. Drift there is only reported.`;
+}
+
+export function annotationAfter(
+  verb: Verb,
+  before: string | undefined,
+  members: SuspendOptions["member"],
+  fleet: readonly string[],
+): string | undefined {
+  if (!members) return verb === "suspend" ? "true" : undefined;
+  const named =
+    before?.trim() && before.trim() !== "false" ? before.split(",").map((name) => name.trim()) : [];
+  // `true` names no member, and the scheduler takes any such entry for all of them.
+  const isAll = named.some((name) => !fleet.includes(name));
+  if (isAll && verb === "suspend") return "true";
+  const isSuspended = (name: string) =>
+    members.includes(name) ? verb === "suspend" : isAll || named.includes(name);
+  return fleet.filter(isSuspended).join(",") || undefined;
+}
