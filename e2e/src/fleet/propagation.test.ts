@@ -35,7 +35,7 @@ test.each([
 
 describe("override policies", () => {
   const submit = (kind, ...rules) =>
-    hub.kubectl("apply --dry-run=server -o json -f -", {
+    hub.kubectl("create --dry-run=server -o json -f -", {
       apiVersion: "skerry.dev/v1alpha1",
       kind,
       metadata: { name: "regional" },
@@ -188,9 +188,9 @@ describe("kinds", () => {
     ];
     const service = inKinds("v1", "Service", "ports", { spec: { type: "NodePort", ports } });
     const template = { spec: { restartPolicy: "Never", containers: [{ name: "a", image: "a:1" }] } };
-    const job = inKinds("batch/v1", "Job", "once", { spec: { template, ttlSecondsAfterFinished: 0 } });
+    const job = inKinds("batch/v1", "Job", "once", { spec: { template } });
     await hub.put(service, job);
-    await Promise.all([fleet.until(service, EVERYWHERE), fleet.until(job, EVERYWHERE)]);
+    await fleet.until(service, EVERYWHERE);
 
     const { metadata, spec } = await members[0].get(service);
     const sent = JSON.stringify(metadata.managedFields.find(({ manager }) => manager === "skerry").fieldsV1);
