@@ -11,7 +11,7 @@ import {
   type Remove,
   type Writer,
 } from "@skerry/bus";
-import { sameJson } from "@skerry/kube";
+import { KindNotServed, sameJson } from "@skerry/kube";
 import type { Result, WorkQueue } from "@skerry/runtime";
 import { apply } from "./apply.ts";
 import { type Gate, isApiComing, obstacleTo } from "./needs.ts";
@@ -86,7 +86,20 @@ async function bringInLine(sync: Sync, key: string, order: Apply, signal: AbortS
   const mayExist =
     stored?.digest === order.digest || stored?.run !== undefined || order.run?.started || order.standIn;
   const act = (copy: Copy | undefined) => apply(target, order, copy, occasion, signal);
-  return againstCopy(target, order.resource, !known?.copy && mayExist ? undefined : known, act, signal);
+  try {
+    return await againstCopy(
+      target,
+      order.resource,
+      !known?.copy && mayExist ? undefined : known,
+      act,
+      signal,
+    );
+  } catch (error) {
+    // Its CRD may be on the way.
+    const obstacle = error instanceof KindNotServed && (await occasion.obstacle());
+    if (obstacle) return obstacle;
+    throw error;
+  }
 }
 
 function takeAway({ target, orders, users }: Sync, order: Remove, signal: AbortSignal): Promise<Outcome> {
