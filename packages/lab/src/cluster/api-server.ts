@@ -20,8 +20,12 @@ const AUDIT_POLICY = {
   ],
 };
 
-// Each counts on a controller, to make a service account or to remove a finalizer.
-const WITHOUT_WORKLOADS = { "disable-admission-plugins": "ServiceAccount,StorageObjectInUseProtection" };
+// The first two count on a controller, to make a service account or to remove a finalizer. A webhook
+// counts on pods: a chart's own would be called on the hub too, and fail every write that it matches.
+const WITHOUT_WORKLOADS = {
+  "disable-admission-plugins":
+    "ServiceAccount,StorageObjectInUseProtection,MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+};
 
 // With etcd 3.4 this estimate times out on every quiet resource, which fills the log and stalls a shutdown.
 const SINCE_1_34 = { "feature-gates": "SizeBasedListCostEstimate=false" };
