@@ -134,6 +134,7 @@ test("a second replica stands by, and takes over when the first ends", async () 
   await fleet.start("services");
 });
 
+// karmada-io/karmada#1350, Azure/fleet#1139
 test("unjoin leaves workloads running and removes the account, and joining again takes them back", async () => {
   const web = deployment("leaving", "web", 6);
   const account = { ...systemSecret("skerry"), kind: "ServiceAccount" };

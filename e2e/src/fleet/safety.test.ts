@@ -2,6 +2,7 @@ import { pendingRemovals } from "@skerry/api";
 import { describe, expect, test } from "vitest";
 import { useFleet } from "../support/fleet.ts";
 import {
+  claim,
   clusterPolicy,
   configMap,
   customKind,
@@ -58,6 +59,7 @@ describe("rule 1: delete only on positive evidence", () => {
     expect(await owners(settings)).toEqual([undefined, undefined, undefined]);
   });
 
+  // karmada-io/karmada#3728
   test("deleting a namespace deletes its copies, and spares the one that holds somebody's object", async () => {
     const [ours, theirs] = [configMap("tenants", "ours"), configMap("tenants", "theirs")];
     await spread("tenants", ours);
@@ -187,19 +189,13 @@ test("deleting a CRD spares the member that has objects of its own of that kind"
 });
 
 test("rule 4: a claim that is moved also stays where its data is", async () => {
-  const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
-  const claim = {
-    apiVersion: "v1",
-    kind: "PersistentVolumeClaim",
-    metadata: { namespace: "data", name: "disk" },
-    spec,
-  };
-  await hub.put(namespace("data"), policy("data", only("member-1")), claim);
-  await fleet.until(claim, "member-1:Applied");
+  const disk = claim("data", "disk");
+  await hub.put(namespace("data"), policy("data", only("member-1")), disk);
+  await fleet.until(disk, "member-1:Applied");
 
   await hub.put(policy("data", only("member-2")));
-  await fleet.until(claim, "member-1:Applied member-2:Applied");
-  await expect.poll(() => fleet.inMembers(claim, "status", "phase")).toEqual(["Bound", "Bound", undefined]);
+  await fleet.until(disk, "member-1:Applied member-2:Applied");
+  await expect.poll(() => fleet.inMembers(disk, "status", "phase")).toEqual(["Bound", "Bound", undefined]);
 });
 
 describe("a member that is away", () => {
@@ -220,6 +216,7 @@ describe("a member that is away", () => {
     await refused(hub.kubectl("-n away wait --for=condition=Available deployment/web --timeout=0"));
   });
 
+  // kubernetes-retired/kubefed#603
   test("holds up no deletion on the hub, and the others get their edits", async () => {
     await hub.put(
       web("app:2"),

@@ -17,6 +17,7 @@ export function restartStories(fleet: Fleet, name: string): void {
   const kill = () => Promise.all(services.map((service) => fleet.stop(service, "--kill")));
   const start = () => Promise.all(services.map((service) => fleet.start(service)));
 
+  // karmada-io/karmada#5978
   test("killing every service changes nothing", async () => {
     await hub.put(namespace(name), policy(name, { mode: "Divide" }), web, password, doomed);
     await expect.poll(() => fleet.inMembers(doomed)).toEqual([true, true, true]);

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { Cluster, clusterRef, conditionOf, Placement, placementRefFor } from "@skerry/api";
-import { groupOf, type Manifest, refOf, sameJson, valueAt } from "@skerry/kube";
+import { groupOf, keyOf, type Manifest, refOf, sameJson, valueAt } from "@skerry/kube";
 import { type LabDescription, labProcesses, readLab } from "@skerry/lab";
 import { afterAll, expect, inject } from "vitest";
 import { isSkerry, recordWrites } from "./audit.ts";
 import { configMap, namespace, policy } from "./manifests.ts";
+import { storedEvents } from "./nats.ts";
 import { ok, skerry } from "./run.ts";
 import { signal, Site } from "./site.ts";
 
@@ -61,6 +62,23 @@ export class Fleet {
   /** Waits until the Placement's summary is exactly this. */
   async until(manifest: Manifest, summary: string): Promise<void> {
     await expect.poll(async () => (await this.placementOf(manifest))?.status?.summary).toBe(summary);
+  }
+
+  /** Waits until the condition Applied is false for this reason, and returns its message. */
+  async untilHeldUp(manifest: Manifest, reason: string): Promise<string | undefined> {
+    await expect.poll(() => this.condition(manifest, "Applied")).toMatchObject({ status: "False", reason });
+    return (await this.condition(manifest, "Applied"))?.message;
+  }
+
+  /** The data of each stored event of one type, such as `object.refused`, about an object. */
+  async eventsAbout(manifest: Manifest, type: string): Promise<unknown[]> {
+    return (await storedEvents(this.lab.eventsUrl))
+      .filter(
+        (event) =>
+          valueAt(event, "type") === `dev.skerry.${type}` &&
+          valueAt(event, "subject") === keyOf(refOf(manifest)),
+      )
+      .map((event) => valueAt(event, "data"));
   }
 
   /** Waits until a member's Cluster shows this much CPU. */

@@ -112,3 +112,35 @@ export function hungry(
     spec: { replicas, selector: { matchLabels: labels }, template },
   };
 }
+
+/** Any kind, with whatever else it holds. */
+export const objectIn =
+  (inNamespace: string | undefined) =>
+  (
+    apiVersion: string,
+    kind: string,
+    name: string,
+    content: object = {},
+    metadata: object = {},
+  ): Manifest => ({
+    apiVersion,
+    kind,
+    metadata: { namespace: inNamespace, name, ...metadata },
+    ...content,
+  });
+
+export function overridePolicy(
+  inNamespace: string,
+  selector: object,
+  rules: object[],
+  name = "all",
+): Manifest {
+  return objectIn(inNamespace)(API_VERSION, "OverridePolicy", name, {
+    spec: { resourceSelectors: [selector], rules },
+  });
+}
+
+export function claim(inNamespace: string, name: string): Manifest {
+  const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
+  return objectIn(inNamespace)("v1", "PersistentVolumeClaim", name, { spec });
+}

@@ -16,6 +16,7 @@ function aQueue(reconcile, concurrency = 1) {
 
 const takes = (ms) => () => new Promise((resolve) => setTimeout(resolve, ms));
 
+// karmada-io/karmada#5978
 test("fresh changes go ahead of replay, and a key that waits is queued once", async () => {
   const { queue, seen } = aQueue(takes(10));
   queue.replay(["a", "b", "c"]);
