@@ -3,6 +3,7 @@ import { fateOf } from "./fate.ts";
 import { dropDone, owedByAbsent, withdrawAll } from "./withdrawals.ts";
 
 const NOW = "2030-01-01T00:00:00Z";
+const PROTECTED = { "skerry.dev/protected": "true" };
 const resource = { kind: "Deployment", name: "web" };
 const aPlacement = (metadata) => ({
   metadata: { ownerReferences: [{ ...resource, uid: "u" }], ...metadata },
@@ -27,6 +28,12 @@ test.each([
   ["is gone", { kind: "gone" }, "terminate Delete Release Release"],
   ["is going", present({ deletionTimestamp: NOW }), "wait Delete Release Release"],
   ["is in a namespace that is going", present({}, true), "wait Delete Release Release"],
+  ["is protected there", present({ labels: PROTECTED }, true), "wait wait Release Release"],
+  [
+    "was protected too late",
+    present({ labels: PROTECTED, deletionTimestamp: NOW }),
+    "wait Delete Release Release",
+  ],
   [
     "is being orphaned",
     present({ deletionTimestamp: NOW, finalizers: ["orphan"] }),

@@ -1,5 +1,5 @@
 /** The one place where it is decided that an object's copies end with it. */
-import { ownerUidOf, type Placement } from "@skerry/api";
+import { ownerUidOf, type Placement, PROTECTED_LABEL } from "@skerry/api";
 import type { KubeObject } from "@skerry/kube";
 
 /** What the hub answered just now. A view of it, which may lag or be partial, is never evidence. */
@@ -34,6 +34,8 @@ export function fateOf(placement: Placement, evidence: Evidence): Fate {
     (deleting && source?.metadata.finalizers?.includes("orphan")) ||
     placement.spec.withdrawals?.some(({ action, cause }) => action === "Release" && cause !== "Unneeded");
   if (orphaned) return { kind: "withdraw", action: "Release" };
+  // The hub will refuse to delete it, even with its namespace, for as long as it has the label.
+  if (!deleting && source?.metadata.labels?.[PROTECTED_LABEL] === "true") return { kind: "wait" };
   if (terminating) return { kind: "withdraw", action: "Delete" };
   return { kind: source ? "wait" : "terminate" };
 }
