@@ -23,6 +23,10 @@ test.each([
   ["an object of kube-system", object("v1", "ConfigMap", { namespace: "kube-system", name: "x" })],
   ["a credential", object("v1", "Secret", { namespace: "skerry-system", name: "x" })],
   ["a policy", object("skerry.dev/v1alpha1", "PropagationPolicy", { name: "x" })],
+  [
+    "the hub's own admission policy",
+    object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", { name: "protected.skerry.dev" }),
+  ],
   ["a Deployment's ReplicaSet", object("apps/v1", "ReplicaSet", ownedBy("apps/v1"))],
 ])("%s stays at home", (_, candidate) => {
   expect(travels(candidate)).toBe(false);

@@ -64,6 +64,9 @@ export function isBuiltIn(object: KubeObject): boolean {
       return "kube-aggregator.kubernetes.io/automanaged" in labels;
     case "CustomResourceDefinition.apiextensions.k8s.io":
       return name.slice(name.indexOf(".") + 1) === GROUP;
+    case "ValidatingAdmissionPolicy.admissionregistration.k8s.io":
+    case "ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io":
+      return name.endsWith(`.${GROUP}`);
     default:
       return false;
   }

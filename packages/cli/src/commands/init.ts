@@ -2,25 +2,17 @@ import { randomBytes } from "node:crypto";
 import {
   crdOf,
   definitions,
-  GROUP,
   HUB,
   Hub,
   HUB_KEY,
   namespaceRef,
-  placements,
-  propagationPolicies,
   secretData,
   SYSTEM_NAMESPACE,
 } from "@skerry/api";
-import {
-  KindNotServed,
-  type Kube,
-  type KubeconfigChoice,
-  type Manifest,
-  UserError,
-  poll,
-} from "@skerry/kube";
+import { KindNotServed, type Kube, type KubeconfigChoice, UserError, poll } from "@skerry/kube";
 import { ensure, manifestAt } from "../ensure.ts";
+import { admissionPolicies, requireAdmission } from "../hub-setup/admission.ts";
+import { roles } from "../hub-setup/roles.ts";
 import { withHub } from "../hub.ts";
 import { refuseWorkloadControllers } from "../workload-controllers.ts";
 
@@ -30,10 +22,12 @@ const SERVED_MS = 60_000;
 export function init(options: KubeconfigChoice, signal: AbortSignal): Promise<void> {
   return withHub(options, async (hub) => {
     const isNew = !(await hub.get(HUB_KEY, signal));
+    await requireAdmission(hub, signal);
     if (isNew) await refuseWorkloadControllers(hub, signal);
 
     await ensure(hub, manifestAt(namespaceRef(SYSTEM_NAMESPACE)), signal);
-    await Promise.all([...definitions.map(crdOf), ...roles].map((manifest) => hub.apply(manifest, signal)));
+    const manifests = [...definitions.map(crdOf), ...roles, ...admissionPolicies];
+    await Promise.all(manifests.map((manifest) => hub.apply(manifest, signal)));
     if (!(await poll(() => allServed(hub, signal), SERVED_MS, signal))) {
       throw new UserError("the hub does not serve Skerry's CRDs", "See why with `kubectl describe crd`.");
     }
@@ -61,23 +55,4 @@ async function allServed(hub: Kube, signal: AbortSignal): Promise<true | undefin
     if (error instanceof KindNotServed) return undefined;
     throw error;
   }
-}
-
-/** Whoever may edit a namespace may write its policies. Nobody is given the right to write a Placement. */
-const roles = [
-  aggregatedRole("view", [propagationPolicies.plural, placements.plural], ["get", "list", "watch"]),
-  aggregatedRole(
-    "edit",
-    [propagationPolicies.plural],
-    ["create", "update", "patch", "delete", "deletecollection"],
-  ),
-];
-
-function aggregatedRole(to: string, resources: string[], verbs: string[]): Manifest {
-  return {
-    apiVersion: "rbac.authorization.k8s.io/v1",
-    kind: "ClusterRole",
-    metadata: { name: `skerry:${to}`, labels: { [`rbac.authorization.k8s.io/aggregate-to-${to}`]: "true" } },
-    rules: [{ apiGroups: [GROUP], resources, verbs }],
-  };
 }
