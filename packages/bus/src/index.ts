@@ -39,4 +39,12 @@ export {
   type ServedApi,
   type Tally,
 } from "./topics/room.ts";
+export {
+  type Gauge,
+  type UsageAnswer,
+  usageAnswers,
+  type UsageQuestion,
+  usageQuestions,
+  type UsageSums,
+} from "./topics/usage.ts";
 export type { Writer } from "./writer.ts";

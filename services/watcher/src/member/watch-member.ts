@@ -24,6 +24,7 @@ import { publishKind } from "../publish-kind.ts";
 import { Copies } from "./copies.ts";
 import { reportHealth } from "./report-health.ts";
 import { watchRoom } from "./room/watch-room.ts";
+import { answerUsage } from "./usage/answer-usage.ts";
 
 type Watch = Omit<Interest, "scope"> & { readonly scope: keyof typeof RECORDS };
 
@@ -39,7 +40,7 @@ interface Observer {
   readonly copies: Copies;
 }
 
-/** Publishes one member's health, its room, and the kinds that other services have asked for. */
+/** Publishes one member's health, its room, and the kinds and usage that other services have asked for. */
 export function watchMember(member: MemberContext, signal: AbortSignal): Promise<void> {
   return together(
     signal,
@@ -69,6 +70,7 @@ async function observe(member: MemberContext, signal: AbortSignal): Promise<void
     signal,
     (scope) => watchInterests({ member, memberKey: privateKey, writer, copies }, scope),
     (scope) => watchRoom(member, copies, scope),
+    (scope) => answerUsage(member, copies, scope),
   );
 }
 
