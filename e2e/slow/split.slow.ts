@@ -12,7 +12,7 @@ afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 applicationStories(fleet);
 restartStories(fleet, "split-restart");
 
-test.each(["watcher", "scheduler", "dispatcher", "sync", "status"])(
+test.each(["watcher", "scheduler", "dispatcher", "sync", "status", "autoscaler"])(
   "%s serves its routes, logs JSON and shuts down cleanly",
   async (service) => {
     const get = async (path) => {

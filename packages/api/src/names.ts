@@ -42,4 +42,4 @@ export function hashedName(readable: string, identity: string): string {
 }
 
 /** What `skerry run all` runs. */
-export const SERVICES = ["watcher", "scheduler", "dispatcher", "sync", "status"] as const;
+export const SERVICES = ["watcher", "scheduler", "dispatcher", "sync", "status", "autoscaler"] as const;

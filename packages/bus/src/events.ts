@@ -9,6 +9,7 @@ export const EVENT_PREFIX = "skerry.events.v1";
 const OfCluster = z.object({ cluster: z.string() });
 const OfObject = z.object({ resource: Ref });
 const OfCopy = OfObject.extend(OfCluster.shape);
+const OfAutoscaler = OfObject.extend({ autoscaler: z.string() });
 const cause = { reason: z.string(), message: z.string() };
 
 export const eventSchemas = {
@@ -58,6 +59,12 @@ export const eventSchemas = {
   "object.released": OfCopy.extend({ message: z.string() }).describe(
     "A copy was left running, and is no longer Skerry's.",
   ),
+  "autoscaler.scaled": OfAutoscaler.extend({
+    replicas: z.int(),
+    previous: z.int(),
+    message: z.string(),
+  }).describe("An HPA on the hub has changed its target's replicas."),
+  "autoscaler.stalled": OfAutoscaler.extend(cause).describe("An HPA on the hub cannot work."),
 } as const;
 
 export type EventName = keyof typeof eventSchemas;

@@ -51,7 +51,7 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
 
   program
     .command("run <services...>")
-    .description("run watcher, scheduler, dispatcher, sync, status, or all")
+    .description("run watcher, scheduler, dispatcher, sync, status, autoscaler, or all")
     .option("--nats <url>", "the bus, as nats://[USER:PASSWORD@]HOST:PORT (required)")
     .option("--events-nats <url>", "where events go, if not to --nats")
     .option(
@@ -66,6 +66,10 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
     .option(
       "--max-withdrawals <count>",
       "how many workloads one edit may withdraw without approval (default: 100)",
+    )
+    .option(
+      "--autoscale-period <duration>",
+      "how long each HPA on the hub rests between rounds (default: 15s)",
     )
     .addHelpText("after", "\nEach flag is also an environment variable: --events-nats is SKERRY_EVENTS_NATS.")
     .action(async (names, options) =>

@@ -89,7 +89,12 @@ export class Lab {
     return {
       name,
       argv: [...this.#skerry, "run", name === ALL_SERVICES ? "all" : name, ...hub, "--listen", address],
-      env: { ...process.env, SKERRY_NATS: natsUrl, SKERRY_EVENTS_NATS: eventsPublisherUrl },
+      env: {
+        SKERRY_AUTOSCALE_PERIOD: "2s",
+        ...process.env,
+        SKERRY_NATS: natsUrl,
+        SKERRY_EVENTS_NATS: eventsPublisherUrl,
+      },
       async probe(signal) {
         const response = await fetch(`http://${address}/${canBeReady() ? "readyz" : "livez"}?verbose`, {
           signal,

@@ -14,6 +14,7 @@ test("a flag wins over its variable, and the address of NATS is kept apart from 
     listen: { host: "::1", port: 80 },
     allowUrls: ["https://a.test/x", "http://b.test"],
     maxWithdrawals: 100,
+    autoscalePeriod: 15_000,
   });
 });
 

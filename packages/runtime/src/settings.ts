@@ -1,3 +1,4 @@
+import { Duration, millisecondsOf } from "@skerry/api";
 import { parseServer } from "@skerry/bus";
 import { messageOf, UserError } from "@skerry/kube";
 import * as z from "zod";
@@ -44,6 +45,12 @@ const Settings = z.object({
     .regex(/^\d{1,9}$/, "it must be a whole number")
     .transform(Number)
     .default(MAX_WITHDRAWALS),
+  /** In milliseconds. */
+  autoscalePeriod: z
+    .string()
+    .transform((text) => (Duration.safeParse(text).success ? millisecondsOf(text) : 0))
+    .refine((ms) => ms >= 1000 && ms <= 3_600_000, "it must be a duration from 1s to 1h")
+    .prefault("15s"),
 });
 export type Settings = z.infer<typeof Settings>;
 

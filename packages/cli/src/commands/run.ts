@@ -9,6 +9,7 @@ const LOADERS: Readonly<Record<(typeof SERVICES)[number], () => Promise<Service>
   dispatcher: async () => (await import("@skerry/dispatcher")).dispatcher,
   sync: async () => (await import("@skerry/sync")).sync,
   status: async () => (await import("@skerry/status")).status,
+  autoscaler: async () => (await import("@skerry/autoscaler")).autoscaler,
 };
 
 export async function run(names: readonly string[], flags: Record<string, unknown>, signal: AbortSignal) {

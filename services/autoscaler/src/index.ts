@@ -1,0 +1,26 @@
+import { type Service, together } from "@skerry/runtime";
+import { Autoscalers } from "./autoscalers.ts";
+import { Members } from "./members.ts";
+import { Rounds } from "./rounds.ts";
+
+export const autoscaler: Service = {
+  name: "autoscaler",
+  run(context, signal) {
+    const queue = context.queue("autoscalers", 16);
+    const autoscalers = new Autoscalers(context.view, signal);
+    const members = new Members(context, (key) => queue.add(key));
+    const rounds = new Rounds(context, autoscalers, members);
+
+    // An HPA that went while the view was untrusted is still in `rounds`.
+    const replay = () => queue.replay([...autoscalers.keys(), ...rounds.keys()]);
+    autoscalers.changes.listen((key) => queue.add(key), signal);
+    context.view.fleetChanges.listen(replay, signal);
+    replay();
+
+    return together(
+      signal,
+      (scope) => members.run(scope),
+      (scope) => queue.run((key) => rounds.reconcile(key, scope), scope),
+    );
+  },
+};

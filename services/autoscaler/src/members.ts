@@ -1,0 +1,71 @@
+import { isAway } from "@skerry/api";
+import {
+  type Mirror,
+  type UsageAnswer,
+  usageAnswers,
+  type UsageQuestion,
+  usageQuestions,
+  type Writer,
+} from "@skerry/bus";
+import { allOf, type Context, Fleet, type HubView, untilAborted } from "@skerry/runtime";
+
+interface Line {
+  readonly questions: Writer<UsageQuestion, true>;
+  readonly answers: Mirror<UsageAnswer>;
+}
+
+/** The lines to the members' watchers. None is opened until there is something to ask. */
+export class Members {
+  readonly #view: HubView;
+  readonly #lines: Fleet<Line>;
+  readonly #need = new AbortController();
+
+  /** `heard` is told the key of each answer, and of each question that an earlier process left. */
+  constructor({ view, bus }: Context, heard: (key: string) => void) {
+    this.#view = view;
+    this.#lines = new Fleet(async (name, signal) => {
+      const answers = await bus.mirror(usageAnswers(name), signal);
+      const questions = await bus.writer(usageQuestions(name), () => true as const, signal);
+      answers.changes.listen(heard, signal);
+      questions.keys().forEach(heard);
+      return { questions, answers };
+    });
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => this.#need.abort(), { once: true });
+    await untilAborted(this.#need.signal);
+    if (!signal.aborted) await this.#lines.run(this.#view, () => {}, signal);
+  }
+
+  isPresent(name: string): boolean {
+    const cluster = this.#view.cluster(name);
+    return cluster !== undefined && !isAway(cluster);
+  }
+
+  /** Whether the lines to these members are open. If not, they soon will be. */
+  reach(names: readonly string[]): boolean {
+    this.#need.abort();
+    return names.every((name) => this.#lines.get(name));
+  }
+
+  /** Asks these members, and takes back what any other was asked. */
+  ask(key: string, names: readonly string[], question: UsageQuestion): Promise<void> {
+    const asked = new Set(names.map((name) => this.#lines.get(name)));
+    return allOf(
+      [...this.#lines.all()].map((line) =>
+        asked.has(line) ? line.questions.put(key, question) : line.questions.delete(key),
+      ),
+    );
+  }
+
+  retract(key: string): Promise<void> {
+    return allOf([...this.#lines.all()].map(({ questions }) => questions.delete(key)));
+  }
+
+  answerTo(key: string, id: string, name: string): UsageAnswer | undefined {
+    const answer = this.#lines.get(name)?.answers.get(key);
+    return answer?.id === id ? answer : undefined;
+  }
+}

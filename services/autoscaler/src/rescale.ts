@@ -1,0 +1,32 @@
+import { groupKindOfType } from "@skerry/interpret";
+import { ApiError, groupKindOf, isConflict, withValueAt } from "@skerry/kube";
+import type { Context } from "@skerry/runtime";
+import type { Autoscaler } from "./autoscalers.ts";
+import type { Decision } from "./decide.ts";
+import type { Scalable } from "./target.ts";
+
+/** Sets the target's count, provided that it is still the object that was judged. Returns the hub's refusal, if any. */
+export async function rescale(
+  { hub, view, emit }: Context,
+  { object: hpa, target }: Autoscaler,
+  { object, replicas: previous, replicasPath }: Scalable,
+  { replicas, cause }: Decision,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { uid, resourceVersion } = object.metadata;
+  const unchanged = { metadata: { resourceVersion } };
+  // A ResourceType's path wins over a scale subresource, which the kind need not have.
+  const isDescribed = view
+    .resourceTypes()
+    .some(({ spec }) => spec.replicas && groupKindOfType(spec) === groupKindOf(target));
+  try {
+    if (isDescribed) await hub.patch(target, withValueAt(unchanged, replicasPath, replicas), signal);
+    else await hub.patch(target, { ...unchanged, spec: { replicas } }, signal, "scale");
+  } catch (error) {
+    if (!(error instanceof ApiError) || isConflict(error)) throw error;
+    return error.message;
+  }
+  const data = { resource: target, autoscaler: hpa.metadata.name, replicas, previous, message: cause };
+  await emit({ name: "autoscaler.scaled", data, occasion: `${uid} ${resourceVersion}` });
+  return undefined;
+}
