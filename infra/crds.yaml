@@ -2572,8 +2572,13 @@ spec:
                     maxLength: 63
                     pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                 adopts:
-                  description: It has no policy, and that of what it follows says Adopt.
-                  type: boolean
+                  description: "For an object with no policy: the members where that of something
+                    it follows says Adopt."
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                 dependencies:
                   description: What follows it to its members.
                   type: array
@@ -2593,6 +2598,9 @@ spec:
                           type: string
                           maxLength: 63
                           pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                      former:
+                        description: Some member holds an earlier form of the object, which named it.
+                        type: boolean
                     required:
                       - kind
                       - name
@@ -2635,7 +2643,7 @@ spec:
                               - Complete
                               - Failed
                               - Lost
-                            description: "Lost: the member deleted it before it was seen to end."
+                            description: "Lost: it was deleted before it was seen to end."
                           status:
                             type: object
                             description: Its last status, which outlives the copy.
@@ -3466,8 +3474,13 @@ spec:
                     maxLength: 63
                     pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                 adopts:
-                  description: It has no policy, and that of what it follows says Adopt.
-                  type: boolean
+                  description: "For an object with no policy: the members where that of something
+                    it follows says Adopt."
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
                 dependencies:
                   description: What follows it to its members.
                   type: array
@@ -3487,6 +3500,9 @@ spec:
                           type: string
                           maxLength: 63
                           pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                      former:
+                        description: Some member holds an earlier form of the object, which named it.
+                        type: boolean
                     required:
                       - kind
                       - name
@@ -3529,7 +3545,7 @@ spec:
                               - Complete
                               - Failed
                               - Lost
-                            description: "Lost: the member deleted it before it was seen to end."
+                            description: "Lost: it was deleted before it was seen to end."
                           status:
                             type: object
                             description: Its last status, which outlives the copy.

@@ -32,3 +32,16 @@ export const isKeptOnHub = (object: Manifest): boolean =>
 /** An HPA that the autoscaler service acts on: its label keeps it on the hub, or nothing sends it anywhere. */
 export const scalesFleet = (object: KubeObject, policies: readonly Policy[], isPlaced: boolean): boolean =>
   isKeptOnHub(object) || (isAutoscaler(object) && !isPlaced && bind(object, policies).kind === "unbound");
+
+/** The members that the annotation suspends. A slip in it, which is `unknown`, suspends all rather than none. */
+export function suspensionOf(
+  annotation: string | undefined,
+  fleet: ReadonlySet<string>,
+): { members: readonly string[] | "all"; unknown?: string } {
+  const value = annotation?.trim() ?? "";
+  if (value === "" || value === "false") return { members: [] };
+  if (value === "true") return { members: "all" };
+  const members = value.split(",").map((name) => name.trim());
+  const unknown = members.find((name) => !fleet.has(name));
+  return unknown === undefined ? { members } : { members: "all", unknown };
+}

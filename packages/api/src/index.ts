@@ -13,6 +13,7 @@ export {
   RECREATE,
   scalesFleet,
   SUSPEND,
+  suspensionOf,
 } from "./controls.ts";
 export { crdOf, schemaOf } from "./crd.ts";
 export type { Definition } from "./definition.ts";
@@ -46,6 +47,8 @@ export {
 export {
   type AppliedPolicy,
   type Attempt,
+  hasEnded,
+  isOver,
   MAX_OVERRIDES,
   type PlacementSpec,
   RemovalAction,
@@ -91,7 +94,7 @@ export {
   secretData,
   systemSecret,
 } from "./system-secrets.ts";
-export { CRD, isCrd, holdsData, isNamespace, isSecret, namespaceKey, namespaceRef } from "./traits.ts";
+export { CRD, CRDS, isCrd, holdsData, isNamespace, isSecret, namespaceKey, namespaceRef } from "./traits.ts";
 export { isBuiltIn, isMadeByWorkloadController, kindTravels, travels } from "./travel.ts";
 export { compareRevisions, compareVersions, epochOf, Version, versionOf } from "./version.ts";
 export { hasOrdinals, isDeployment, isJob } from "./workloads.ts";

@@ -10,7 +10,7 @@ export async function refuseWorkloadControllers(hub: Kube, signal: AbortSignal):
   if (page?.objects.some(isMadeByWorkloadController) || (await answersProbe(hub, signal))) {
     throw new UserError(
       "this cluster runs workload controllers, so it would itself start every Deployment that is meant for the members",
-      "Give the hub an API server of its own, with `--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection` and a controller manager with `--controllers=namespace,garbagecollector,clusterrole-aggregation`. This cluster can join it as a member.",
+      "Give the hub an API server of its own, with `--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection,MutatingAdmissionWebhook,ValidatingAdmissionWebhook` and a controller manager with `--controllers=namespace,garbagecollector,clusterrole-aggregation`. This cluster can join it as a member.",
     );
   }
 }

@@ -30,7 +30,7 @@ const overridesHashOf = memoized((overrides: object) => digestOf(overrides));
 /** Stands for all that one member's manifest is rendered from, but for its share. */
 export function editionOf(
   { object, type, inputs }: Reading,
-  { overrides }: PlacementSpec,
+  { overrides }: Pick<PlacementSpec, "overrides">,
   cluster: Cluster | undefined,
 ): string {
   const { uid, generation } = object.metadata;

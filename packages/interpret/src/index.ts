@@ -1,7 +1,14 @@
 export { compile } from "./cel.ts";
 export { groupKindOfCrd } from "./custom/crd.ts";
 export { groupKindOfType } from "./custom/resource-type.ts";
-export { type Dependencies, dependenciesOf, dependencyKey, follows, reaches } from "./dependencies.ts";
+export {
+  type Dependencies,
+  dependenciesOf,
+  dependencyKey,
+  follows,
+  MAX_DEPENDENCIES,
+  reaches,
+} from "./dependencies.ts";
 export { contentHashOf, editionOf, isDecidedFor } from "./edition.ts";
 export { type Dependency, type Health, type Interpreter, type Report, runsPods } from "./interpreter.ts";
 export { POD_DEPENDENCY_KINDS, podDependenciesOf } from "./pod-dependencies.ts";

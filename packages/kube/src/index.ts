@@ -12,7 +12,17 @@ export {
 export { ApiError, hasCode, isConflict, KindNotServed } from "./api-error.ts";
 export { type Collection, FIELD_MANAGER, Kube } from "./client.ts";
 export type { Resource } from "./discovery.ts";
-export { digestOf, isRecord, listAt, parseJson, sameJson, stringifyJson, valueAt, without } from "./json.ts";
+export {
+  digestOf,
+  isRecord,
+  listAt,
+  parseJson,
+  sameJson,
+  stringifyJson,
+  unlessEmpty,
+  valueAt,
+  without,
+} from "./json.ts";
 export { type Context, type KubeconfigChoice, loadKubeconfig } from "./kubeconfig.ts";
 export { matchesLabels } from "./label-selector.ts";
 export { memoized } from "./memoized.ts";

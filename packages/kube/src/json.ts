@@ -64,3 +64,7 @@ export function without<Value>(
 ): Record<string, Value> {
   return Object.fromEntries(Object.entries(record ?? {}).filter(([key]) => !keys.includes(key)));
 }
+
+/** Kubernetes leaves an empty list out. */
+export const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined =>
+  items?.length ? items : undefined;

@@ -1,5 +1,14 @@
 /** What an API server and its controllers add to built-in kinds, and each member has to add for itself. */
-import { groupKindOf, isRecord, listAt, type Manifest, valueAt, without, withValueAt } from "@skerry/kube";
+import {
+  groupKindOf,
+  isRecord,
+  listAt,
+  type Manifest,
+  unlessEmpty,
+  valueAt,
+  without,
+  withValueAt,
+} from "@skerry/kube";
 import { withoutCaBundles } from "./ca-bundles.ts";
 
 const JOB_LABELS = ["controller-uid", "batch.kubernetes.io/controller-uid"];
@@ -111,8 +120,6 @@ function unbound(manifest: Manifest, spec: Spec, binding: string): Manifest {
 
 const withoutAnnotations = (manifest: Manifest, ...keys: string[]): Manifest =>
   withValueAt(manifest, ["metadata", "annotations"], without(manifest.metadata.annotations, ...keys));
-
-const unlessEmpty = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
 
 const dropping = (holder: Spec, list: string, isDropped: (item: unknown) => boolean) =>
   unlessEmpty(listAt(holder, list).filter((item) => !isDropped(item)));

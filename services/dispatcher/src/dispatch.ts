@@ -1,4 +1,4 @@
-import type { Cluster } from "@skerry/api";
+import { type Cluster, isOver } from "@skerry/api";
 import type { Desired, Need } from "@skerry/bus";
 import { type Dependency, dependencyKey, editionOf, reaches } from "@skerry/interpret";
 import { refOf, splitKey } from "@skerry/kube";
@@ -89,7 +89,10 @@ function needIn(
   const key = dependencyKey(namespace, groupKind, name);
   const source = view.reading(key);
   const policies = view.policiesFor(source?.object.metadata.namespace);
-  const coming = source && reaches(metadata.name, source, view.placementOf(key)?.spec, policies);
+  const spec = view.placementOf(key)?.spec;
+  // A Job that has ended goes nowhere new, and is not waited for.
+  if (spec && isOver(spec)) return { key, optional: true };
+  const coming = source && reaches(metadata.name, source, spec, policies);
   return { key, optional: optional || undefined, coming: coming || undefined };
 }
 

@@ -70,12 +70,14 @@ export function draftOf(
 /** How the member is to treat the content. */
 function termsOf({ source, spec }: Send, cluster: Cluster) {
   const { object, type } = source;
-  const { policy, adopts = false, following, run, clusters } = spec;
+  const { policy, adopts = [], following, run, clusters } = spec;
   const isIt = ({ name }: { name: string }) => name === cluster.metadata.name;
   // No namespace's policy may take over a CRD, which is the whole member's.
   const standIn = isNamespace(object) || (isCrd(object) && following?.includes(cluster.metadata.name));
   return {
-    adopt: !standIn && (policy ? policy.rules.conflictResolution === "Adopt" : adopts),
+    adopt:
+      !standIn &&
+      (policy ? policy.rules.conflictResolution === "Adopt" : adopts.includes(cluster.metadata.name)),
     standIn: standIn || undefined,
     recreate: (object.metadata.annotations?.[RECREATE] === "true" && !holdsData(object) && !run) || undefined,
     retain: type.retained?.length ? [...type.retained] : undefined,

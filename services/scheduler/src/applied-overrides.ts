@@ -1,7 +1,7 @@
 import { type AppliedOverride, MAX_OVERRIDES, OVERRIDE_LABEL, type PlacementSpec } from "@skerry/api";
 import { selectOverrides } from "@skerry/render";
+import { unlessEmpty } from "@skerry/kube";
 import type { Obstacle } from "./place/obstacles.ts";
-import { unlessEmpty } from "./shares.ts";
 import type { Situation } from "./situation.ts";
 
 /**

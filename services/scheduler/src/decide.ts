@@ -1,12 +1,12 @@
-import { bind, isKeptOnHub, isNamespace, type PlacementSpec, POLICY_LABEL } from "@skerry/api";
+import { bind, isKeptOnHub, isNamespace, isOver, type PlacementSpec, POLICY_LABEL } from "@skerry/api";
 import { follows, type Reading } from "@skerry/interpret";
 import { overridesFor } from "./applied-overrides.ts";
 import { decideByPolicy } from "./by-policy.ts";
 import { dependenciesIn } from "./dependencies.ts";
 import { ownPartOf, withFollowing, withoutPolicy } from "./following.ts";
-import { UNLED } from "./leaders.ts";
+import { type Following, UNLED } from "./leaders.ts";
 import type { Replies } from "./place/consultation.ts";
-import { isOver, runOf } from "./run.ts";
+import { runOf } from "./run.ts";
 import { type Decided, type Decision, freeze, type Situation, startingPoint } from "./situation.ts";
 import { withSuspension } from "./suspension.ts";
 import { withdrawalsAfter } from "./withdrawals.ts";
@@ -28,12 +28,15 @@ export function decide(situation: Situation, replies: Replies = new Map()): Deci
   });
   if (decision.spec.frozen) return frozen(decision.spec.frozen);
   const overriding = overridesFor(before, situation);
-  if (overriding.kind === "impossible") return frozen(overriding);
+  // Nothing is rendered for an object that is being withdrawn from its last member.
+  const isWithdrawn = !decision.spec.policy && decision.spec.clusters.length === 0;
+  if (overriding.kind === "impossible" && !isWithdrawn) return frozen(overriding);
+  const { overrides, recheckAt = Infinity } = overriding.kind === "impossible" ? {} : overriding;
 
   const spec = withSuspension(
     Object.assign(decision.spec, {
       inputs: reading.inputs,
-      overrides: overriding.overrides,
+      overrides,
       run: runOf(reading, { ...decision.spec, run: before.run }, situation),
       withdrawals: withdrawalsAfter(before, decision.spec, situation),
     }),
@@ -42,9 +45,8 @@ export function decide(situation: Situation, replies: Replies = new Map()): Deci
   const isSpent = !spec.policy && !spec.withdrawals && !spec.departed && spec.clusters.length === 0;
   if (isSpent && !isNamespace(reading.object)) return { kind: "decided", spec: undefined };
 
-  spec.dependencies = dependenciesIn(reading, spec, before, situation.fleet);
-  const recheckAt = Math.min(decision.recheckAt ?? Infinity, overriding.recheckAt);
-  return { ...decision, spec, recheckAt };
+  spec.dependencies = dependenciesIn(reading, spec, before, situation);
+  return { ...decision, spec, recheckAt: Math.min(decision.recheckAt ?? Infinity, recheckAt) };
 }
 
 /** The members that its policy chooses, and those where something depends on it. */
@@ -64,12 +66,17 @@ function decideMembers(
 
   const own = ownPartOf(before);
   const led = world.following();
-  const following = led === UNLED || follows(reading, policies) ? led : UNLED;
+  const following = led === UNLED || follows(reading, policies) ? stillDue(led, before) : UNLED;
   const binding = bind(source, policies);
   if (binding.kind !== "bound" && withdraw) {
     const left = { resource, clusters: [] };
     return decided(
-      withFollowing(left, { ...before, following: undefined }, { ...following, kept: new Set() }, reading),
+      withFollowing(
+        left,
+        { ...before, following: undefined },
+        { ...following, kept: following.bound },
+        reading,
+      ),
     );
   }
   if (binding.kind === "missing")
@@ -96,6 +103,12 @@ function decideMembers(
     ? { ...decision.spec, clusters: own.clusters, move: undefined, reason: own.reason }
     : decision.spec;
   return { ...decision, spec: withFollowing(spec, before, following, reading) };
+}
+
+/** Work that is done is not done again where its leader goes next. */
+function stillDue(following: Following, before: PlacementSpec): Following {
+  if (following.wanted.size === 0 || !isOver(before)) return following;
+  return { ...following, wanted: new Set(before.clusters.map(({ name }) => name)) };
 }
 
 /** It was divided, and each member would now be sent the whole count. */

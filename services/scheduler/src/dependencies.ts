@@ -1,19 +1,20 @@
 import type { Cluster, PlacementSpec } from "@skerry/api";
-import type { Reading } from "@skerry/interpret";
+import { MAX_DEPENDENCIES, type Reading } from "@skerry/interpret";
 import { render } from "@skerry/render";
-import { unlessEmpty } from "./shares.ts";
+import { unlessEmpty } from "@skerry/kube";
+import type { Situation } from "./situation.ts";
 
 type Entry = NonNullable<PlacementSpec["dependencies"]>[number];
 
 /**
- * What is to follow the object, in each member that holds it. Where a copy keeps an earlier form,
- * because it is leaving, suspended or cannot be rendered, what that form named goes on following.
+ * What is to follow the object, in each member that holds it. For as long as a copy may keep an earlier
+ * form, because it is leaving, suspended, held, refused or away, what that form named goes on following.
  */
 export function dependenciesIn(
   reading: Reading,
   spec: PlacementSpec,
   before: PlacementSpec,
-  fleet: readonly Cluster[],
+  { fleet, world }: Situation,
 ): Entry[] | undefined {
   if (!spec.overrides && !before.dependencies && reading.dependencies.list.length === 0) return undefined;
 
@@ -29,10 +30,15 @@ export function dependenciesIn(
   for (const member of members) {
     const isLeftAlone = leaving.includes(member) || spec.suspended?.includes(member);
     const current = isLeftAlone ? undefined : currentIn(member, reading, spec, fleet);
-    for (const { kind, name } of current ?? formerIn(member)) {
-      const entry = entries.get(`${kind}/${name}`) ?? { kind, name, clusters: [] };
-      entries.set(`${kind}/${name}`, entry);
+    const named = new Set(current?.map(idOf));
+    const dropped = formerIn(member).filter((entry) => !named.has(idOf(entry)));
+    const lingers = dropped.length > 0 && !(current && world.holdsLatest(member, spec));
+    for (const dependency of [...(current ?? []), ...(lingers ? dropped.slice(0, MAX_DEPENDENCIES) : [])]) {
+      const id = idOf(dependency);
+      const entry = entries.get(id) ?? { kind: dependency.kind, name: dependency.name, clusters: [] };
+      entries.set(id, entry);
       entry.clusters.push(member);
+      if (current && !named.has(id)) entry.former = true;
     }
   }
   return unlessEmpty(
@@ -43,6 +49,8 @@ export function dependenciesIn(
       ),
   );
 }
+
+const idOf = ({ kind, name }: Entry) => `${kind}/${name}`;
 
 function currentIn(
   member: string,

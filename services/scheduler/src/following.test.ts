@@ -114,6 +114,46 @@ test("one that loses its policy follows on, and the copies that nothing names wa
   expect([membersOf(config), withdrawn]).toEqual([["a"], ["settings b Withdrawn"]]);
 });
 
+test("one that an edit drops stays in the members that have yet to take the edit", () => {
+  const { add, settle, withdrawn } = aNamespace();
+  const [old, web] = [add(naming("old", [])), add(naming("web", ["old"]), only("a", "b"))];
+  settle();
+  Object.assign(web, { source: naming("web", ["typo"]), behind: ["b"] });
+  settle();
+  expect([membersOf(old), withdrawn]).toEqual([["b"], ["old a Unneeded"]]);
+
+  web.behind = [];
+  settle();
+  expect([old.spec, web.spec.dependencies]).toEqual([undefined, [{ kind: "Service", name: "typo" }]]);
+});
+
+test("`withdraw` spares what a bound leader needs, though that is frozen, and not what an unbound one does", () => {
+  const { add, settle } = aNamespace();
+  const [config, web] = [add(settings()), add(mounting("web"), only("a"))];
+  settle();
+  web.edit({ schedulerProfile: "missing" });
+  settle();
+  expect(config.step({ withdraw: "Delete" }).spec.clusters).toMatchObject([{ name: "a" }]);
+
+  web.edit(undefined);
+  settle();
+  expect(config.step({ withdraw: "Delete" }).spec.clusters).toEqual([]);
+});
+
+test("a Job that has ended does not follow its leader any further", () => {
+  const { add, settle } = aNamespace();
+  const job = add(aSource("Job", podsOf("1"), { name: "migrate" }));
+  const web = add(
+    aSource("Service", {}, { annotations: { "skerry.dev/depends-on": "Job/migrate" } }),
+    only("a"),
+  );
+  job.attempts = { a: { state: "Complete" } };
+  settle();
+  web.edit(only("b"));
+  settle();
+  expect(membersOf(job)).toEqual(["a"]);
+});
+
 test("a claim that followed stays when its workload leaves", () => {
   const { add, remove, settle } = aNamespace();
   const claim = add(aSource("PersistentVolumeClaim", {}, { name: "disk" }));
@@ -126,7 +166,7 @@ test("a claim that followed stays when its workload leaves", () => {
   expect(membersOf(claim)).toEqual(["a", "b"]);
 });
 
-test("it adopts if its leader's policy does, and is released along with an orphaned leader", () => {
+test("it adopts only where its leader's policy does, and is released along with an orphaned leader", () => {
   const leaders = new Leaders();
   const { spec } = new Story(mounting("web"), { ...only("a"), conflictResolution: "Adopt" });
   const config = new Story(settings(), undefined);
@@ -135,7 +175,8 @@ test("it adopts if its leader's policy does, and is released along with an orpha
     config.following = leaders.followingOf("ConfigMap/shop/settings", () => "bound");
     return config.step().spec;
   };
-  expect(follow(spec).adopts).toBe(true);
+  leaders.set("Deployment.apps/shop/api", new Story(mounting("api"), only("b")).spec);
+  expect(follow(spec)).toMatchObject({ following: ["a", "b"], adopts: ["a"] });
   expect(
     follow({ ...spec, clusters: [], withdrawals: [{ cluster: "a", action: "Release" }] }).withdrawals,
   ).toMatchObject([{ action: "Release" }]);

@@ -1,10 +1,10 @@
 /** An object is where its policy sends it, and wherever something that depends on it is. */
 import { holdsData, type PlacementSpec, type Share } from "@skerry/api";
 import type { Reading } from "@skerry/interpret";
-import { sameJson } from "@skerry/kube";
+import { sameJson, unlessEmpty } from "@skerry/kube";
 import type { Following } from "./leaders.ts";
 import { listOf } from "./place/warnings.ts";
-import { byName, indexByName, unlessEmpty } from "./shares.ts";
+import { byName, indexByName } from "./shares.ts";
 import { freeze } from "./situation.ts";
 
 export const NO_POLICY = "NoPolicy";
@@ -27,7 +27,7 @@ export function ownPartOf(spec: PlacementSpec): PlacementSpec {
 export function withFollowing(
   own: PlacementSpec,
   before: PlacementSpec,
-  { wanted, kept, released, adopts }: Following,
+  { wanted, kept, released, adopting }: Following,
   { object, replicas }: Reading,
 ): PlacementSpec {
   if (!before.following && wanted.size + kept.size === 0) return own;
@@ -40,6 +40,9 @@ export function withFollowing(
   const added = [...names].filter((name) => !chosen.has(name)).map((name) => ({ name, replicas }));
   const departed = before.departed?.filter(wasFollowing) ?? [];
 
+  const isAdopting = (name: string) =>
+    wanted.has(name) ? adopting.has(name) : before.adopts?.includes(name);
+
   const clusters = [...own.clusters, ...added].sort(byName);
   const following = unlessEmpty([...added, ...departed].map(({ name }) => name).sort());
   const isMoved = !sameJson(following, before.following) && !sameJson(clusters, before.clusters);
@@ -48,7 +51,14 @@ export function withFollowing(
     clusters,
     following,
     departed: unlessEmpty([...(own.departed ?? []), ...departed].sort(byName)),
-    adopts: (!own.policy && (wanted.size > 0 ? adopts : before.adopts)) || undefined,
+    adopts: own.policy
+      ? undefined
+      : unlessEmpty(
+          added
+            .map(({ name }) => name)
+            .filter(isAdopting)
+            .sort(),
+        ),
     reason: isMoved ? "Followed" : (own.reason ?? before.reason),
   };
 }

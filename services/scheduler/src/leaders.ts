@@ -11,24 +11,30 @@ export interface Following {
   readonly kept: ReadonlySet<string>;
   /** One is being left running there, no longer Skerry's. */
   readonly released: ReadonlySet<string>;
+  /** One that a policy binds is there, frozen or not. */
+  readonly bound: ReadonlySet<string>;
+  /** The policy of one that is there says Adopt. */
+  readonly adopting: ReadonlySet<string>;
   readonly isFrozen: boolean;
-  readonly adopts: boolean;
 }
 
-export const UNLED: Following = {
-  wanted: new Set(),
-  kept: new Set(),
-  released: new Set(),
-  isFrozen: false,
-  adopts: false,
-};
+const noMembers = () => ({
+  wanted: new Set<string>(),
+  kept: new Set<string>(),
+  released: new Set<string>(),
+  bound: new Set<string>(),
+  adopting: new Set<string>(),
+});
+
+export const UNLED: Following = { ...noMembers(), isFrozen: false };
 
 /** How a leader stands now, which its Placement may not show yet. */
 export type Standing = "bound" | "unbound" | "ending";
 
 interface Lead {
+  /** Where the leader is in its own right. */
   readonly members: readonly string[];
-  /** Those of them where the leader itself only follows. */
+  /** Where it only follows. */
   readonly followed: readonly string[];
   readonly withdrawals: NonNullable<PlacementSpec["withdrawals"]>;
   readonly isFrozen: boolean;
@@ -62,57 +68,65 @@ export class Leaders {
       else this.#byFollower.delete(follower);
 
       if (before && lead && digestOf(before) === digestOf(lead)) return [];
-      return [{ follower, onlyWants: !before && !lead?.adopts ? lead?.members : undefined }];
+      return [
+        {
+          follower,
+          onlyWants: lead && !before && !lead.adopts ? [...lead.members, ...lead.followed] : undefined,
+        },
+      ];
     });
   }
 
   /** A leader that only follows counts for what its own leaders want, so a ring cannot hold itself in place. */
   followingOf(key: string, standingOf: (leader: string) => Standing): Following {
     if (!this.#byFollower.has(key)) return UNLED;
-    const [wanted, kept, released] = [new Set<string>(), new Set<string>(), new Set<string>()];
-    let [isFrozen, adopts] = [false, false];
-    const seen = new Set<string>();
+    const sets = noMembers();
+    let isFrozen = false;
+    /** The members for which each leader's own leaders have been asked. */
+    const asked = new Map<string, Set<string>>();
 
-    const visit = (follower: string, only: string | undefined) => {
+    const visit = (follower: string, only: ReadonlySet<string> | undefined) => {
+      const counts = (member: string) => only?.has(member) ?? true;
       for (const [leader, lead] of this.#byFollower.get(follower) ?? []) {
         if (leader === key) continue;
         for (const { cluster, action } of lead.withdrawals) {
-          if ((only ?? cluster) === cluster) (action === "Release" ? released : kept).add(cluster);
+          if (counts(cluster)) (action === "Release" ? sets.released : sets.kept).add(cluster);
         }
-        let standing: Standing | undefined;
-        for (const member of lead.members) {
-          if ((only ?? member) !== member) continue;
-          if (lead.followed.includes(member)) {
-            if (seen.has(`${member} ${leader}`)) continue;
-            seen.add(`${member} ${leader}`);
-            visit(leader, member);
-            continue;
-          }
-          standing ??= standingOf(leader);
-          const isActive = standing === "bound" && !lead.isFrozen;
-          (isActive ? wanted : kept).add(member);
-          isFrozen ||= !isActive && standing !== "ending";
-          adopts ||= lead.adopts;
+        const members = lead.members.filter(counts);
+        const standing = members.length > 0 ? standingOf(leader) : "ending";
+        const isActive = standing === "bound" && !lead.isFrozen;
+        isFrozen ||= !isActive && standing !== "ending";
+        for (const member of members) {
+          (isActive ? sets.wanted : sets.kept).add(member);
+          if (standing === "bound") sets.bound.add(member);
+          if (lead.adopts) sets.adopting.add(member);
         }
+        const unasked = lead.followed.filter((member) => counts(member) && !asked.get(leader)?.has(member));
+        if (unasked.length === 0) continue;
+        asked.set(leader, new Set([...(asked.get(leader) ?? []), ...unasked]));
+        visit(leader, new Set(unasked));
       }
     };
     visit(key, undefined);
-    return { wanted, kept, released, isFrozen: isFrozen && wanted.size === 0, adopts };
+    return { ...sets, isFrozen: isFrozen && sets.wanted.size === 0 };
   }
 }
 
 function leadsOf(namespace: string, spec: PlacementSpec): Map<string, Lead> {
-  const { clusters, following: followed = [], withdrawals = [], frozen, policy, dependencies = [] } = spec;
+  const { clusters, following = [], withdrawals = [], frozen, policy, dependencies = [] } = spec;
+  const all = clusters.map(({ name }) => name);
+  const isFollowing = new Set(following);
   return new Map(
-    dependencies.map(({ kind, name, clusters: only }) => [
-      dependencyKey(namespace, kind, name),
-      {
-        members: clusters.map((share) => share.name).filter((member) => only?.includes(member) ?? true),
-        followed,
-        withdrawals: withdrawals.filter(({ cluster }) => only?.includes(cluster) ?? true),
+    dependencies.map(({ kind, name, clusters: only }) => {
+      const isNamedIn = (member: string) => only?.includes(member) ?? true;
+      const lead = {
+        members: all.filter((member) => isNamedIn(member) && !isFollowing.has(member)),
+        followed: all.filter((member) => isNamedIn(member) && isFollowing.has(member)),
+        withdrawals: withdrawals.filter(({ cluster }) => isNamedIn(cluster)),
         isFrozen: frozen !== undefined,
         adopts: policy?.rules.conflictResolution === "Adopt",
-      },
-    ]),
+      };
+      return [dependencyKey(namespace, kind, name), lead];
+    }),
   );
 }

@@ -40,6 +40,19 @@ describe("overrides", () => {
     });
   });
 
+  test("that are missing do not keep an unbound object from being withdrawn", () => {
+    const story = overridden();
+    Object.assign(story, {
+      source: web(1, { labels: { "skerry.dev/override-policy": "o" } }),
+      overrides: [],
+      policy: undefined,
+    });
+    expect(story.step({ withdraw: "Delete" }).spec).toMatchObject({
+      clusters: [],
+      withdrawals: { length: 2 },
+    });
+  });
+
   test("freeze the object if the one that it names is missing, or they are too many", () => {
     expect(new Story(web(1, { labels: { "skerry.dev/override-policy": "o" } }), {}).spec).toMatchObject({
       clusters: [],
@@ -72,6 +85,13 @@ describe("a Job", () => {
       withdrawals: undefined,
       run: { clusters: [{ name: "a", state: "Complete" }] },
     });
+  });
+
+  test("that is withdrawn while it runs does not start there again", () => {
+    const story = new Story(job("first"), only("a"));
+    story.attempts = { a: { state: "Started" } };
+    story.wait(0).edit(only("b")).attempts = {};
+    expect(story.edit(only("a")).spec.run.clusters).toEqual([{ name: "a", state: "Lost" }]);
   });
 
   test("with a new UID is a new run, unless the hub was restored", () => {

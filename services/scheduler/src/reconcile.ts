@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import {
   compareRevisions,
+  CRD,
+  CRDS,
   isAway,
   isTiedTo,
   namespaceKey,
@@ -128,9 +130,19 @@ export class Scheduling {
       const namespaceIsGoing = namespace?.metadata.deletionTimestamp !== undefined;
       return source ? { kind: "present", source, namespaceIsGoing } : { kind: "gone" };
     } catch (error) {
-      if (error instanceof KindNotServed) return { kind: "unserved" };
-      throw error;
+      if (!(error instanceof KindNotServed)) throw error;
+      return { kind: (await this.#wentWithItsCrd(placement, signal)) ? "gone" : "unserved" };
     }
+  }
+
+  /**
+   * A hub deletes a CRD only after its last object. A Placement with no owner may have come from a
+   * backup, ahead of both.
+   */
+  async #wentWithItsCrd(placement: Placement, signal: AbortSignal): Promise<boolean> {
+    const crd = placement.spec.dependencies?.find(({ kind }) => kind === CRD);
+    if (!crd || !ownerUidOf(placement)) return false;
+    return (await this.#context.hub.get({ ...CRDS, name: crd.name }, signal)) === undefined;
   }
 
   /** A PendingRemoval goes when it is done, its member has left, or a later Placement wants the copy. */

@@ -1,12 +1,11 @@
 /** The record that keeps a Job, or anything else that runs to an end, from running twice. */
-import type { Attempt, PlacementSpec } from "@skerry/api";
+import { type Attempt, hasEnded, type PlacementSpec } from "@skerry/api";
 import type { Reading } from "@skerry/interpret";
-import { byName, indexByName, unlessEmpty } from "./shares.ts";
+import { unlessEmpty } from "@skerry/kube";
+import { byName, indexByName } from "./shares.ts";
 import type { Situation } from "./situation.ts";
 
 type Run = NonNullable<PlacementSpec["run"]>;
-
-const hasEnded = (attempt: Attempt | undefined) => attempt !== undefined && attempt.state !== "Started";
 
 /** Brings the record up to date with what the members say. An end that is on record is never taken back. */
 export function runOf(
@@ -31,15 +30,8 @@ export function runOf(
     if (news) attempts.set(name, { name, ...news });
   }
   const holders = indexByName([...spec.clusters, ...(spec.departed ?? [])]);
-  const kept = [...attempts.values()].filter((attempt) => hasEnded(attempt) || holders.has(attempt.name));
-  return { id, uid, epoch, clusters: unlessEmpty(kept.sort(byName)) };
-}
-
-export function isOver({ run, clusters }: PlacementSpec): boolean {
-  const attempts = run && indexByName(run.clusters);
-  return (
-    attempts !== undefined &&
-    clusters.length > 0 &&
-    clusters.every(({ name }) => hasEnded(attempts.get(name)))
+  const recorded = [...attempts.values()].map((attempt): Attempt =>
+    hasEnded(attempt) || holders.has(attempt.name) ? attempt : { ...attempt, state: "Lost" },
   );
+  return { id, uid, epoch, clusters: unlessEmpty(recorded.sort(byName)) };
 }

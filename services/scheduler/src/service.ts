@@ -17,7 +17,8 @@ export const scheduler: Service = {
     const changedInMember = (key: string, isRemoved = false) => {
       surroundings.reservations.outdate(key);
       const spec = view.placementOf(key)?.spec;
-      if (isRemoved || spec?.move || spec?.run || spec?.policy?.rules.autoMigration) queue.add(key);
+      const isWaiting = spec?.move ?? spec?.run ?? spec?.dependencies?.find(({ former }) => former);
+      if (isRemoved || isWaiting || spec?.policy?.rules.autoMigration) queue.add(key);
     };
     const members = new Fleet<LiveMember>((name, scope) =>
       LiveMember.open(

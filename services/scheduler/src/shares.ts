@@ -1,5 +1,5 @@
 import type { Cluster, PlacementSpec } from "@skerry/api";
-import { memoized } from "@skerry/kube";
+import { memoized, unlessEmpty } from "@skerry/kube";
 
 interface Named {
   readonly name: string;
@@ -12,9 +12,6 @@ export const indexByName = <Entry extends Named>(entries: readonly Entry[] = [])
 
 export const replicasIn = (shares: Iterable<{ readonly replicas?: number | undefined }>): number =>
   [...shares].reduce((total, { replicas = 0 }) => total + replicas, 0);
-
-export const unlessEmpty = <Item>(items: Item[] | undefined): Item[] | undefined =>
-  items?.length ? items : undefined;
 
 export const namesOf = memoized(
   (fleet: readonly Cluster[]): ReadonlySet<string> => new Set(fleet.map(({ metadata }) => metadata.name)),

@@ -124,6 +124,7 @@ export class Stage {
       runningIn: (member) => ({ count: running(member) }),
       stuckIn: () => undefined,
       readyIn: () => Infinity,
+      holdsLatest: () => true,
       isNeededIn: (member, policy) =>
         this.#fleet.some(
           (cluster) => cluster.metadata.name === member && isNeededBy(neighbours(), cluster, policy),

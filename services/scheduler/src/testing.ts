@@ -92,6 +92,7 @@ export class Story {
   ready: Record<string, number | undefined> = {};
   stuck: Record<string, Stuck> = {};
   needed: string[] = [];
+  behind: string[] = [];
   isLarge = false;
   following = UNLED;
   attempts: Record<string, Omit<Attempt, "name">> = {};
@@ -146,6 +147,7 @@ export class Story {
           : name in this.ready
             ? this.ready[name]
             : Infinity,
+      holdsLatest: (name) => !this.behind.includes(name),
       isNeededIn: (name) => this.needed.includes(name),
       following: () => this.following,
       isApiComingTo: () => false,

@@ -1,5 +1,6 @@
 import type { PlacementSpec, RemovalAction, Withdrawal } from "@skerry/api";
-import { indexByName, unlessEmpty } from "./shares.ts";
+import { unlessEmpty } from "@skerry/kube";
+import { indexByName } from "./shares.ts";
 import type { Situation } from "./situation.ts";
 
 /** What is known of the members' answers about one object. */

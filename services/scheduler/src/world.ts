@@ -1,4 +1,4 @@
-import type { AppliedOverride, Attempt, Policy, Taint } from "@skerry/api";
+import type { AppliedOverride, Attempt, PlacementSpec, Policy, Taint } from "@skerry/api";
 import type { Following } from "./leaders.ts";
 import type { Room, Running } from "./room/room.ts";
 
@@ -28,6 +28,8 @@ export interface World {
   stuckIn(member: string): Stuck | undefined;
   /** The copy's available replicas, or 1 for a sound copy of a kind that has none. Undefined without a copy. */
   readyIn(member: string): number | undefined;
+  /** The member has taken the object as it is now, under these overrides. */
+  holdsLatest(member: string, spec: Pick<PlacementSpec, "overrides">): boolean;
   /** A workload there may depend on it. */
   isNeededIn(member: string, policy: Policy): boolean;
   /** What the objects that depend on it ask of it. */

@@ -22,8 +22,8 @@ export async function afterInvalidUpdate(
   if (hasCode(trial, 400, 403, 422)) throw refusal;
   if (trial instanceof Error && !isConflict(trial)) throw trial;
 
-  const isOurs = copy.marks?.hub === target.hubId && !copy.marks.adopted;
-  if (order.recreate && isOurs) {
+  const isExpendable = copy.marks?.hub === target.hubId && !copy.marks.adopted && !copy.holdsData;
+  if (order.recreate && isExpendable) {
     await deleteCopy(target, order.resource, copy, "Recreated", signal);
     return {
       state: "Waiting",
@@ -32,7 +32,7 @@ export async function afterInvalidUpdate(
     };
   }
   const nextStep =
-    isOurs && !order.run && !holdsData(manifest)
+    isExpendable && !order.run && !holdsData(manifest)
       ? `annotate the object with ${RECREATE}=true to have the copy deleted and made again`
       : "undo the change, or give the object a new name";
   throw new Error(`an immutable field would change: ${nextStep}. ${refusal.message}`);

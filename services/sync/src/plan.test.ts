@@ -94,3 +94,14 @@ test.each([
 ])("a run that %s", (_, copy, started, stored, expected) => {
   expect(said(planApply({ ...order, run: { id: "b", started } }, copy, given(stored)))).toBe(expected);
 });
+
+test.each([
+  ["Moved", "release"],
+  ["Unneeded", "release"],
+  ["SourceDeleted", "delete"],
+  ["Withdrawn", "delete"],
+])("a copy that has come to hold data, when it is %s, is to %s", (cause, step) => {
+  expect(planRemove({ ...order, action: "delete", cause }, aCopy({}, { holdsData: true }), "us").kind).toBe(
+    step,
+  );
+});

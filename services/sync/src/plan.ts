@@ -18,7 +18,10 @@ export type ApplyStep =
   /** It was adopted, and the policy no longer says so. */
   | { readonly kind: "disown"; readonly copy: Copy };
 
-export type RemoveStep = Report | { readonly kind: "delete" | "release"; readonly copy: Copy };
+export type RemoveStep =
+  | Report
+  | { readonly kind: "delete"; readonly copy: Copy }
+  | { readonly kind: "release"; readonly copy: Copy; readonly why: string };
 
 export interface Circumstances {
   readonly hub: string;
@@ -71,7 +74,15 @@ export function planApply(
 
 export function planRemove(order: Remove, copy: Copy | undefined, hub: string): RemoveStep {
   if (copy?.marks?.hub !== hub || copy.deleting) return report({ state: "Removed", digest: order.digest });
-  return aheadOf(order, copy) ?? { kind: copy.marks.adopted ? "release" : order.action, copy };
+  const why = reasonToSpare(order, copy);
+  return aheadOf(order, copy) ?? (why ? { kind: "release", copy, why } : { kind: "delete", copy });
+}
+
+function reasonToSpare({ action, cause }: Remove, { marks, holdsData }: Copy): string | undefined {
+  if (action === "release") return "it was let go on the hub";
+  if (marks?.adopted) return "it was adopted";
+  const isUnasked = cause === "Moved" || cause === "Unneeded";
+  return holdsData && isUnasked ? "deleting it would delete data" : undefined;
 }
 
 function aheadOf({ version, digest }: Apply | Remove, { marks }: Copy): Report | undefined {

@@ -25,13 +25,8 @@ async function removeCopy(
   if (step.kind === "report") return step.outcome;
 
   const { resource, digest } = order;
-  const verdict =
-    step.kind === "delete"
-      ? await inspect(target, resource, signal)
-      : ({
-          kind: "keep",
-          message: order.action === "release" ? "it was let go on the hub" : "it was adopted",
-        } as const);
+  const verdict: Verdict =
+    step.kind === "delete" ? await inspect(target, resource, signal) : { kind: "keep", message: step.why };
 
   if (verdict.kind === "wait") return { state: "Waiting", digest, message: verdict.message };
   if (verdict.kind === "keep") await releaseCopy(target, resource, step.copy, verdict.message, signal);

@@ -2,10 +2,10 @@
  * What a pod can name is deleted only when nothing in the member names it. The member itself is asked,
  * since only it knows of old pods, of a copy that kept its last good form, and of workloads that are not ours.
  */
-import { marksOf } from "@skerry/api";
 import { builtInTypes, dependencyKey, holdsIn, podDependenciesOf } from "@skerry/interpret";
 import { describe, keyOf, type KubeObject, type Ref, refOf, valueAt } from "@skerry/kube";
 import type { Verdict } from "./contents.ts";
+import { Lineage } from "./lineage.ts";
 import { Recent } from "./recent.ts";
 import type { Target } from "./target.ts";
 
@@ -31,24 +31,21 @@ export class Users {
   }
 }
 
-async function survey({ kube, hubId, privateKey }: Target, namespace: string, signal: AbortSignal) {
+async function survey(target: Target, namespace: string, signal: AbortSignal) {
   const verdicts = new Map<string, Verdict>();
+  const lineage = new Lineage(target, signal);
   for (const workload of WORKLOADS) {
     const path = builtInTypes.of(workload).podSpec ?? [];
-    for await (const { objects } of kube.pages({ ...workload, namespace }, signal)) {
+    for await (const { objects } of target.kube.pages({ ...workload, namespace }, signal)) {
       for (const object of objects.filter(mayRunPods)) {
-        const { ownerReferences, deletionTimestamp } = object.metadata;
+        const named = podDependenciesOf(valueAt(object, ...path))
+          .map(({ groupKind, name }) => dependencyKey(namespace, groupKind, name))
+          .filter((key) => !verdicts.has(key));
+        if (named.length === 0) continue;
         // Somebody else's workload may name it for ever, and gets to keep it.
-        const isForeign =
-          !ownerReferences?.length && !deletionTimestamp && marksOf(object, privateKey)?.hub !== hubId;
-        const verdict = {
-          kind: isForeign ? "keep" : "wait",
-          message: `${describe(refOf(object))} still uses it`,
-        } as const;
-        for (const { groupKind, name } of podDependenciesOf(valueAt(object, ...path))) {
-          const key = dependencyKey(namespace, groupKind, name);
-          if (!verdicts.has(key)) verdicts.set(key, verdict);
-        }
+        const kind = (await lineage.isForeign(object)) ? "keep" : "wait";
+        for (const key of named)
+          verdicts.set(key, { kind, message: `${describe(refOf(object))} still uses it` });
       }
     }
   }

@@ -96,6 +96,7 @@ const Dependency = z.object({
     .array(ClusterName)
     .optional()
     .describe("The members where overrides leave it named. Absent: all."),
+  former: z.boolean().optional().describe("Some member holds an earlier form of the object, which named it."),
 });
 
 /** A member's own status of its copy, which may be of any shape. */
@@ -105,7 +106,7 @@ const Attempt = z.object({
   name,
   state: z
     .enum(["Started", "Complete", "Failed", "Lost"])
-    .describe("Lost: the member deleted it before it was seen to end."),
+    .describe("Lost: it was deleted before it was seen to end."),
   status: MemberStatus.optional().describe("Its last status, which outlives the copy."),
 });
 export type Attempt = z.infer<typeof Attempt>;
@@ -141,7 +142,10 @@ export const PlacementSpec = z
       .array(ClusterName)
       .optional()
       .describe("Those of them that hold it only because something there depends on it."),
-    adopts: z.boolean().optional().describe("It has no policy, and that of what it follows says Adopt."),
+    adopts: z
+      .array(ClusterName)
+      .optional()
+      .describe("For an object with no policy: the members where that of something it follows says Adopt."),
     dependencies: z.array(Dependency).optional().describe("What follows it to its members."),
     suspended: z
       .array(ClusterName)
@@ -196,3 +200,12 @@ export type PlacementSpec = z.infer<typeof PlacementSpec>;
 
 /** The shares that were decided, which a move has yet to reach. */
 export const targetOf = (spec: PlacementSpec): Share[] => spec.move?.target ?? spec.clusters;
+
+export const hasEnded = (attempt: Attempt | undefined): boolean =>
+  attempt !== undefined && attempt.state !== "Started";
+
+/** A Job or the like has ended in every member that holds it. */
+export function isOver({ run, clusters }: PlacementSpec): boolean {
+  const ended = run && new Set(run.clusters?.filter(hasEnded).map((attempt) => attempt.name));
+  return ended !== undefined && clusters.length > 0 && clusters.every((share) => ended.has(share.name));
+}

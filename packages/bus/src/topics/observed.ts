@@ -1,4 +1,4 @@
-import { MARK_ANNOTATIONS, Marks, marksOf } from "@skerry/api";
+import { holdsData, MARK_ANNOTATIONS, Marks, marksOf } from "@skerry/api";
 import {
   digestOf,
   FIELD_MANAGER,
@@ -21,6 +21,8 @@ const Copy = z.object({
   resourceVersion: z.string(),
   generation: z.int().optional(),
   deleting: z.boolean(),
+  /** As it is now, which may not be as it was sent, deleting it would take data with it. */
+  holdsData: z.boolean().optional(),
   marks: Marks.optional(),
   /** A keyed hash of the content. While it stays the same, there has been no drift. */
   fingerprint: z.string(),
@@ -84,6 +86,7 @@ export function copyOf(object: KubeObject, key: string): Copy {
     resourceVersion: metadata.resourceVersion,
     generation: metadata.generation,
     deleting: metadata.deletionTimestamp !== undefined,
+    holdsData: holdsData(object) || undefined,
     marks: marksOf(object, key),
     fingerprint: digestOf([content, metadata.labels, annotations], key),
     owned: ownedOf(object),

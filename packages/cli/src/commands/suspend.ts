@@ -1,4 +1,4 @@
-import { Cluster, clusters, SUSPEND, travels } from "@skerry/api";
+import { Cluster, clusters, SUSPEND, suspensionOf, travels } from "@skerry/api";
 import {
   describe,
   groupKindOf,
@@ -85,12 +85,9 @@ export function annotationAfter(
   fleet: readonly string[],
 ): string | undefined {
   if (!members) return verb === "suspend" ? "true" : undefined;
-  const named =
-    before?.trim() && before.trim() !== "false" ? before.split(",").map((name) => name.trim()) : [];
-  // `true` names no member, and the scheduler takes any such entry for all of them.
-  const isAll = named.some((name) => !fleet.includes(name));
-  if (isAll && verb === "suspend") return "true";
+  const now = suspensionOf(before, new Set(fleet)).members;
+  if (now === "all" && verb === "suspend") return "true";
   const isSuspended = (name: string) =>
-    members.includes(name) ? verb === "suspend" : isAll || named.includes(name);
+    members.includes(name) ? verb === "suspend" : now === "all" || now.includes(name);
   return fleet.filter(isSuspended).join(",") || undefined;
 }

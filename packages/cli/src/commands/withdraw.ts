@@ -70,7 +70,8 @@ export function withdraw(
         const leaving = placement.spec.clusters
           .map(({ name }) => name)
           .filter((name) => !staying.includes(name));
-        return { what: describe(refOf(source)), placement, staying, leaving };
+        const why = decision.spec?.frozen?.message ?? "something there depends on it";
+        return { what: describe(refOf(source)), placement, staying, leaving, why };
       },
     );
     await leaveRequests(
@@ -82,11 +83,9 @@ export function withdraw(
 
     const fate = action === "Delete" ? "will be deleted from" : "will be left running, unmarked, in";
     const lines = [
-      ...reports.flatMap(({ what, staying, leaving }) => [
+      ...reports.flatMap(({ what, staying, leaving, why }) => [
         ...(leaving.length > 0 ? [`${what} ${fate} ${leaving.join(", ")}`] : []),
-        ...(staying.length > 0
-          ? [`${what} stays in ${staying.join(", ")}, where something depends on it`]
-          : []),
+        ...(staying.length > 0 ? [`${what} stays in ${staying.join(", ")}: ${why}`] : []),
       ]),
       ...spared.map((what) => `${what} stays, since it holds data: --delete-data would delete it`),
     ];

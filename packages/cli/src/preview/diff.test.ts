@@ -22,7 +22,10 @@ test("a Secret shows which keys change", () => {
 test("no value of a Secret is ever shown", () => {
   const values = fc.dictionary(fc.constantFrom("a", "b", "c"), fc.stringMatching(/^SECRET[a-z]{2}$/));
   const secret = fc
-    .record({ data: values, stringData: values }, { requiredKeys: [] })
+    .record(
+      { data: values, stringData: values, metadata: fc.record({ annotations: values }) },
+      { requiredKeys: [] },
+    )
     .map((content) => of("Secret", content));
   fc.assert(
     fc.property(secret, secret, (before, after) => {

@@ -1,5 +1,5 @@
 import { isSecret } from "@skerry/api";
-import { isRecord, type Manifest, sameJson, valueAt } from "@skerry/kube";
+import { isRecord, type Manifest, sameJson, valueAt, withValueAt } from "@skerry/kube";
 import { structuredPatch } from "diff";
 import { countOf, yamlOf } from "../output.ts";
 
@@ -45,14 +45,18 @@ export function abridged(diff: string, indent: string): string[] {
   ].map((line) => indent + line);
 }
 
-/** Shows which keys of a Secret differ from those of `base`, and no value. */
+/** Shows which keys of a Secret differ from those of `base`, and no value. Tools copy its data into annotations. */
 function hidden(secret: Manifest, base: Manifest): Manifest {
-  const masked = (field: string) => {
-    const values = secret[field];
-    if (!isRecord(values)) return undefined;
+  const mask = (masked: Manifest, path: string[]) => {
+    const values = valueAt(secret, ...path);
+    if (!isRecord(values)) return masked;
     const maskOf = (key: string) =>
-      values[key] === valueAt(base, field, key) ? "(hidden)" : "(hidden, new)";
-    return Object.fromEntries(Object.keys(values).map((key) => [key, maskOf(key)]));
+      values[key] === valueAt(base, ...path, key) ? "(hidden)" : "(hidden, new)";
+    return withValueAt(
+      masked,
+      path,
+      Object.fromEntries(Object.keys(values).map((key) => [key, maskOf(key)])),
+    );
   };
-  return { ...secret, data: masked("data"), stringData: masked("stringData") };
+  return [["data"], ["stringData"], ["metadata", "annotations"]].reduce(mask, secret);
 }

@@ -5,6 +5,7 @@ import {
   clusterPlacements,
   clusterPropagationPolicies,
   clusters,
+  CRDS,
   kindTravels,
   overridePolicies,
   OverridePolicy,
@@ -38,8 +39,6 @@ import { warn } from "../output.ts";
 export type Scope = readonly string[] | undefined;
 
 export type Rules = Pick<Setting, "policies" | "overrides" | "profiles" | "fleet" | "types" | "placed">;
-
-const CRDS = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
 export async function readRules(hub: Kube, scope: Scope, signal: AbortSignal): Promise<Rules> {
   const twins = async <Item>(schema: z.ZodType<Item>, own: Kind, shared: Kind) =>

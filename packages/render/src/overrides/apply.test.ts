@@ -205,6 +205,7 @@ describe("a JSON patch", () => {
     [{ op: "add", path: "/metadata/finalizers", value: ["a"] }, "metadata.finalizers cannot change"],
     [{ op: "add", path: "/metadata/labels/a", value: 1 }, "a in metadata.labels must be a string"],
     [{ op: "replace", path: "/metadata/annotations", value: [] }, "must be a map of strings"],
+    [{ op: "add", path: "/spec/persistentVolumeClaimRetentionPolicy", value: {} }, "may be moved"],
     [{ op: "add", path: "/status", value: {} }, "status is the member's"],
     [
       { op: "add", path: "/metadata/labels/skerry.dev~1hub", value: "a" },

@@ -4,11 +4,17 @@ import { isRecord, type Manifest, sameJson, valueAt } from "@skerry/kube";
 import { firstChange, metadataFacts } from "./facts.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"], ["metadata", "namespace"]];
+const CLAIM_RETENTION = ["spec", "persistentVolumeClaimRetentionPolicy"];
 const MAPS = ["labels", "annotations"];
 
 export function checkIntact(before: Manifest, after: unknown): Manifest {
   assertSameObject(before, after);
   if (!sameJson(before["status"], after["status"])) throw new Error("status is the member's to write");
+  if (!sameJson(valueAt(before, ...CLAIM_RETENTION), valueAt(after, ...CLAIM_RETENTION))) {
+    throw new Error(
+      `${CLAIM_RETENTION.join(".")} cannot change, since it decides whether a copy may be moved; set it in the object itself`,
+    );
+  }
 
   const reserved = firstChange(metadataFacts(before, isSkerrys), metadataFacts(after, isSkerrys));
   if (reserved)

@@ -140,6 +140,16 @@ export class LiveMember {
       : undefined;
   }
 
+  /** The edition of the source that sync has last answered for without keeping an earlier one. */
+  editionOf(key: string): string | undefined {
+    const [order, outcome] = [this.#mirrors.orders.get(desiredKey(DISPATCHER, key)), this.outcomeOf(key)];
+    const isTaken =
+      outcome?.state === "Applied" || outcome?.state === "Gone" || outcome?.state === "Conflict";
+    return order?.action === "apply" && isTaken && outcome.digest === order.digest
+      ? order.basis.edition
+      : undefined;
+  }
+
   tallyOf(key: string): Tally | undefined {
     return this.#tallies.get(key);
   }

@@ -8,10 +8,11 @@ import {
   RemovalAction,
   WITHDRAWAL_REQUEST,
 } from "@skerry/api";
-import { dependencyKey, reaches, runsPods } from "@skerry/interpret";
+import { dependencyKey, editionOf, reaches, runsPods } from "@skerry/interpret";
 import type { KubeObject } from "@skerry/kube";
 import type { Context, Fleet, WorkQueue } from "@skerry/runtime";
 import { decide } from "../decide.ts";
+import type { Following } from "../leaders.ts";
 import type { Situation } from "../situation.ts";
 import { type Workload, workloadOf } from "../workload.ts";
 import type { Edit, Stuck, World } from "../world.ts";
@@ -85,6 +86,7 @@ export class Surroundings {
     const { key, source, reading } = workload;
     const placement = view.placementOf(key);
     const now = Date.now();
+    let following: Following | undefined;
     const roomIn = (name: string) => {
       const cluster = view.cluster(name);
       return cluster && this.#members.get(name)?.roomOf(cluster);
@@ -110,8 +112,10 @@ export class Surroundings {
         const share = placement?.spec.clusters.find((entry) => entry.name === name)?.replicas;
         return copy && readyOf(reading, copy, share, member?.outcomeOf(key));
       },
+      holdsLatest: (name, spec) =>
+        this.#members.get(name)?.editionOf(key) === editionOf(reading, spec, view.cluster(name)),
       isNeededIn: (name, policy) => this.#neighbours.isNeeded(key, name, policy),
-      following: () => this.#followers.followingOf(key),
+      following: () => (following ??= this.#followers.followingOf(key)),
       isApiComingTo: (name) => {
         const crdKey = dependencyKey(undefined, CRD, reading.type.crd ?? "");
         const crd = view.reading(crdKey);

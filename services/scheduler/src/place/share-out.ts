@@ -1,8 +1,9 @@
 import type { Share } from "@skerry/api";
+import { unlessEmpty } from "@skerry/kube";
 import { divide, dividerOf } from "../plugins/divide/divide.ts";
 import { add, inProportion, sum } from "../plugins/divide/webster.ts";
 import { isLeaving, type Member } from "../plugins/plugin.ts";
-import { replicasIn, unlessEmpty } from "../shares.ts";
+import { replicasIn } from "../shares.ts";
 import { candidateOf, startingCounts, type Terms } from "./bounds.ts";
 import { coverDomains } from "./cover-domains.ts";
 import { rootOf } from "./mobility.ts";
