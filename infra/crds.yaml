@@ -4352,7 +4352,6 @@ spec:
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Restored")].message
-          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp

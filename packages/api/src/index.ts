@@ -1,3 +1,4 @@
+export { BACKUP_MARK, backupMarkOf, MARKED_COLLECTIONS, takesBackupMark } from "./backup.ts";
 export { bind, contendersFor, selects, whyBehind } from "./bind.ts";
 export { type Condition, conditionOf, dateFindings, type Finding, timestampOf } from "./condition.ts";
 export {

@@ -47,6 +47,13 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
       (await import("./commands/get.ts")).get(kind, name, andGlobal(options), signal),
     );
 
+  program
+    .command("backup")
+    .description("print the hub's objects, Secrets included, in a form that an empty hub accepts")
+    .addOption(new Option("-o, --output <format>", "how to print").choices(["yaml", "json"]).default("yaml"))
+    .option("--skip-groups <groups...>", "API groups to leave out, such as one that never answers")
+    .action(async (options) => (await import("./commands/backup.ts")).backup(andGlobal(options), signal));
+
   addSchedulingCommands(program, signal);
 
   program

@@ -82,5 +82,8 @@ export function addSchedulingCommands(program: Command, signal: AbortSignal): vo
   program
     .command("approve")
     .description("let a restored hub write to its members again, or let held withdrawals go")
-    .action(async () => (await import("./commands/approve.ts")).approve(program.opts(), signal));
+    .option("--force", "approve a restore even though objects are missing")
+    .action(async (options) =>
+      (await import("./commands/approve.ts")).approve({ ...program.opts(), ...options }, signal),
+    );
 }

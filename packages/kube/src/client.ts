@@ -48,11 +48,13 @@ export class Kube {
     }
   }
 
-  async *pages(collection: Collection, signal: AbortSignal, limit = PAGE_SIZE) {
-    const { apiVersion, kind, namespace, labelSelector, fieldSelector } = collection;
+  /** Given a revision, it lists what the cluster held just then, for the few minutes that it remembers that. */
+  async *pages(collection: Collection & { revision?: string }, signal: AbortSignal, limit = PAGE_SIZE) {
+    const { apiVersion, kind, namespace, labelSelector, fieldSelector, revision } = collection;
+    const first = revision ? { resourceVersion: revision, resourceVersionMatch: "Exact" } : {};
     let token: string | undefined;
     do {
-      const query = { limit, labelSelector, fieldSelector, continue: token };
+      const query = { limit, labelSelector, fieldSelector, ...(token ? { continue: token } : first) };
       const page = Page.parse(await this.#call({ apiVersion, kind, namespace }, { query }, signal));
       // The items of a built-in list do not say what they are.
       const objects = (page.items ?? []).map((item) => KubeObject.parse({ ...item, apiVersion, kind }));
@@ -61,7 +63,7 @@ export class Kube {
     } while (token);
   }
 
-  async list(collection: Collection, signal: AbortSignal): Promise<KubeObject[]> {
+  async list(collection: Collection & { revision?: string }, signal: AbortSignal): Promise<KubeObject[]> {
     const all: KubeObject[] = [];
     for await (const { objects } of this.pages(collection, signal)) all.push(...objects);
     return all;

@@ -39,7 +39,7 @@ export const hubs = define({
     { name: "ID", type: "string", jsonPath: ".spec.id" },
     { name: "Epoch", type: "integer", jsonPath: ".spec.epoch" },
     conditionColumn("Restored", "Restored", "status"),
-    { ...conditionColumn("Message", "Restored", "message"), priority: 1 },
+    conditionColumn("Message", "Restored", "message"),
   ],
   rule: { rule: `self.metadata.name == '${HUB.name}'`, message: `the only Hub is named ${HUB.name}` },
 });

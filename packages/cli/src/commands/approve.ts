@@ -1,30 +1,32 @@
-import { APPROVAL, HUB, Hub, namespaceRef, recordedRestore } from "@skerry/api";
+import { APPROVAL, backupMarkOf, MARKED_COLLECTIONS, namespaceRef, recordedRestore } from "@skerry/api";
 import type { Kube, KubeconfigChoice } from "@skerry/kube";
-import { readHub, recordApproval } from "@skerry/runtime";
+import { readHub } from "@skerry/runtime";
+import { approveRestore } from "../backup/approve-restore.ts";
 import { withHub } from "../hub.ts";
 import { countOf, printLines } from "../output.ts";
 import { readPlacements } from "../preview/hub-state.ts";
 import { leaveRequests } from "../request.ts";
 
-/** Declares that what a restored hub holds is the truth, by beginning a new epoch. On any other hub, lets held withdrawals go. */
-export function approve(options: KubeconfigChoice, signal: AbortSignal): Promise<void> {
+export interface ApproveOptions extends KubeconfigChoice {
+  readonly force?: boolean;
+}
+
+/** Declares that what a restored hub holds is the truth. On any other hub, lets held withdrawals go. */
+export function approve(options: ApproveOptions, signal: AbortSignal): Promise<void> {
   return withHub(options, async (hub) => {
     const identity = await readHub(hub, signal);
     const systemUid = (await hub.get(namespaceRef("kube-system"), signal))?.metadata.uid;
-    if (!recordedRestore(identity) && systemUid === identity.spec.systemUid) {
-      return approveWithdrawals(hub, signal);
-    }
-    // The backup knows nothing of the epochs that came after it. The clock is ahead of them all.
-    const epoch = Math.max(identity.spec.epoch + 1, Math.floor(Date.now() / 1000));
-    const { resourceVersion } = identity.metadata;
-    const approved = await hub.patch(
-      HUB,
-      { metadata: { resourceVersion }, spec: { epoch, systemUid } },
-      signal,
-    );
-    await recordApproval(hub, Hub.parse(approved), signal);
-    console.log("The restored hub is approved. The members will now follow what it holds.");
+    const isRestored =
+      recordedRestore(identity) || systemUid !== identity.spec.systemUid || (await holdsBackup(hub, signal));
+    if (!isRestored) return approveWithdrawals(hub, signal);
+    return approveRestore(hub, { identity, systemUid, force: options.force ?? false }, signal);
   });
+}
+
+/** The watcher records this on the Hub, but need not be running. */
+async function holdsBackup(hub: Kube, signal: AbortSignal): Promise<boolean> {
+  const lists = await Promise.all(MARKED_COLLECTIONS.map((collection) => hub.list(collection, signal)));
+  return lists.flat().some(backupMarkOf);
 }
 
 async function approveWithdrawals(hub: Kube, signal: AbortSignal): Promise<void> {

@@ -1,5 +1,6 @@
-import { compareRevisions, type Hub, hubs, namespaceRef, recordedRestore } from "@skerry/api";
+import { backupMarkOf, compareRevisions, type Hub, hubs, namespaceRef, recordedRestore } from "@skerry/api";
 import type { Snapshot } from "@skerry/bus";
+import { describe, type KubeObject, refOf } from "@skerry/kube";
 import { type Context, readHub, recordRestore } from "@skerry/runtime";
 
 export interface Signs {
@@ -39,4 +40,24 @@ export async function identify({ hub, emit }: Context, known: Snapshot | undefin
     await emit({ name: "hub.restored", data: { hub: id, message: restored }, occasion: String(epoch) });
   }
   return { type: "snapshot", complete: false, id, epoch, revision, restored } satisfies Snapshot;
+}
+
+export class BackupArrived extends Error {
+  override readonly name = "BackupArrived";
+
+  constructor(object: KubeObject) {
+    super(`${describe(refOf(object))} comes from a backup of the hub ${backupMarkOf(object)}`);
+  }
+}
+
+/** A hub that has since become another, or been approved, is left for the next round to judge. */
+export async function recordArrival(
+  { hub }: Context,
+  { id, epoch }: Snapshot,
+  { message }: BackupArrived,
+  signal: AbortSignal,
+): Promise<void> {
+  const identity = await readHub(hub, signal);
+  if (identity.spec.id !== id || identity.spec.epoch !== epoch || recordedRestore(identity)) return;
+  await recordRestore(hub, identity, message, signal);
 }

@@ -2,13 +2,16 @@
  * Publishes the hub, in rounds. A round finds out who the hub is, withdraws the snapshot, lists every
  * kind, declares the snapshot complete and follows the changes. Losing the hub, or finding it changed,
  * ends the round, so no reader ever takes a mixture of two hubs for a whole one.
+ *
+ * An object from a backup ends a trusted round too, before it is published. The services therefore
+ * first see it in a snapshot that says that the hub is being restored.
  */
 import { HUB_KEY, readSecret } from "@skerry/api";
 import { observedHub, SNAPSHOT, type Snapshot } from "@skerry/bus";
 import { UserError } from "@skerry/kube";
 import { type Context, keepRunning, together } from "@skerry/runtime";
 import { Bell } from "../bell.ts";
-import { identify } from "./identify.ts";
+import { BackupArrived, identify, recordArrival } from "./identify.ts";
 import { type HubWriter, memoOf, storedSnapshot } from "./memo.ts";
 import { watchKinds } from "./watch-kinds.ts";
 
@@ -20,10 +23,7 @@ export async function watchHub(context: Context, signal: AbortSignal): Promise<v
 }
 
 async function runRound(context: Context, writer: HubWriter, signal: AbortSignal): Promise<void> {
-  const stored = storedSnapshot(writer);
-  if (stored?.complete) await writer.put(SNAPSHOT, { ...stored, complete: false });
-
-  const snapshot = await identify(context, stored, signal);
+  const snapshot = await identify(context, await withdrawSnapshot(writer), signal);
   await writer.put(SNAPSHOT, snapshot);
   if (snapshot.restored) {
     const nextStep = "Check what the hub holds, and run `skerry approve`.";
@@ -38,11 +38,25 @@ async function runRound(context: Context, writer: HubWriter, signal: AbortSignal
     await writer.put(SNAPSHOT, { ...snapshot, complete: true });
     context.log.info({ hub: snapshot.id, epoch: snapshot.epoch }, "listed the hub");
   };
-  await together(
-    signal,
-    (scope) => watchKinds({ context, writer, hashKey, identityChanged, listed }, scope),
-    (scope) => untilChanged(context, snapshot, identityChanged, scope),
-  );
+  const isTrusted = snapshot.restored === undefined;
+  try {
+    await together(
+      signal,
+      (scope) => watchKinds({ context, writer, hashKey, isTrusted, identityChanged, listed }, scope),
+      (scope) => untilChanged(context, snapshot, identityChanged, scope),
+    );
+  } catch (error) {
+    if (!(error instanceof BackupArrived)) throw error;
+    await withdrawSnapshot(writer);
+    await recordArrival(context, snapshot, error, signal);
+  }
+}
+
+/** Returns it as it was. */
+async function withdrawSnapshot(writer: HubWriter): Promise<Snapshot | undefined> {
+  const stored = storedSnapshot(writer);
+  if (stored?.complete) await writer.put(SNAPSHOT, { ...stored, complete: false });
+  return stored;
 }
 
 async function untilChanged(context: Context, first: Snapshot, bell: Bell, signal: AbortSignal) {

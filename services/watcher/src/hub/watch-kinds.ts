@@ -1,4 +1,5 @@
 import {
+  backupMarkOf,
   clusters,
   definitions,
   GROUP,
@@ -25,6 +26,7 @@ import { type Context, type NamedTask, TaskSet, together } from "@skerry/runtime
 import { Bell } from "../bell.ts";
 import { objectRecordOf } from "../object-record.ts";
 import { publishKind } from "../publish-kind.ts";
+import { BackupArrived } from "./identify.ts";
 import { type HubWriter, type Memo, memoOf } from "./memo.ts";
 
 const SURVEY_PERIOD_MS = 60_000;
@@ -42,6 +44,8 @@ export interface Round {
   readonly context: Context;
   readonly writer: HubWriter;
   readonly hashKey: string;
+  /** The services act on this round's snapshot. */
+  readonly isTrusted: boolean;
   readonly identityChanged: Bell;
   /** Called once, when every kind has been listed or has failed to be. */
   listed(): Promise<void>;
@@ -133,6 +137,7 @@ class HubKinds {
   }
 
   #recordOf(object: KubeObject): HubRecord | undefined {
+    if (this.#round.isTrusted && backupMarkOf(object) !== undefined) throw new BackupArrived(object);
     if (isMadeByWorkloadController(object)) {
       this.#report(`the hub holds a ${object.kind} that a workload controller made, and must run none`);
     }
