@@ -2916,6 +2916,11 @@ spec:
                         description: "Why it goes: SourceDeleted, SourceOrphaned, Moved, Unneeded or
                           Withdrawn."
                         type: string
+                      notAfter:
+                        description: "For a removal from before a restore: the last version that the hub
+                          then knew. A later copy is released."
+                        type: string
+                        pattern: ^\d+\.\d+$
                       id:
                         type: string
                         description: Tells the member's answer to this withdrawal from its answer to an
@@ -3818,6 +3823,11 @@ spec:
                         description: "Why it goes: SourceDeleted, SourceOrphaned, Moved, Unneeded or
                           Withdrawn."
                         type: string
+                      notAfter:
+                        description: "For a removal from before a restore: the last version that the hub
+                          then knew. A later copy is released."
+                        type: string
+                        pattern: ^\d+\.\d+$
                       id:
                         type: string
                         description: Tells the member's answer to this withdrawal from its answer to an
@@ -4314,6 +4324,11 @@ spec:
                   description: "Why it goes: SourceDeleted, SourceOrphaned, Moved, Unneeded or
                     Withdrawn."
                   type: string
+                notAfter:
+                  description: "For a removal from before a restore: the last version that the hub
+                    then knew. A later copy is released."
+                  type: string
+                  pattern: ^\d+\.\d+$
               required:
                 - cluster
                 - resource

@@ -20,8 +20,11 @@ export async function rescale(
     .resourceTypes()
     .some(({ spec }) => spec.replicas && groupKindOfType(spec) === groupKindOf(target));
   try {
-    if (isDescribed) await hub.patch(target, withValueAt(unchanged, replicasPath, replicas), signal);
-    else await hub.patch(target, { ...unchanged, spec: { replicas } }, signal, "scale");
+    const { metadata } = isDescribed
+      ? await hub.patch(target, withValueAt(unchanged, replicasPath, replicas), signal)
+      : await hub.patch(target, { ...unchanged, spec: { replicas } }, signal, "scale");
+    if (metadata.resourceVersion === resourceVersion)
+      return `the hub kept ${previous} replicas: see its admission policies`;
   } catch (error) {
     if (!(error instanceof ApiError) || isConflict(error)) throw error;
     return error.message;

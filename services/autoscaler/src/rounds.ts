@@ -47,6 +47,8 @@ interface Track {
   quietUntil: number | undefined;
 }
 
+const UNSTARTED = { round: undefined, dueAt: 0, replaced: undefined, quietUntil: undefined };
+
 const waitUntil = (time: number): Result => ({ kind: "wait", ms: Math.max(0, time - performance.now()) });
 
 export class Rounds {
@@ -108,24 +110,20 @@ export class Rounds {
 
   #interrupt(key: string): void {
     const track = this.#tracks.get(key);
-    if (track)
-      [track.round, track.dueAt, track.replaced, track.quietUntil] = [undefined, 0, undefined, undefined];
+    if (track) this.#tracks.set(key, { ...track, ...UNSTARTED });
   }
 
   #trackOf({ key, object, edition }: Autoscaler): Track {
     const isInherited = () => Stored.parse(object["status"]).conditions.length > 0;
     const track = this.#tracks.get(key) ?? {
+      ...UNSTARTED,
       edition,
-      round: undefined,
-      dueAt: 0,
       history: NO_HISTORY,
       subject: undefined,
       lastScaleTime: undefined,
-      replaced: undefined,
-      quietUntil: undefined,
     };
     track.quietUntil ??= isInherited() ? performance.now() + GRACE_MS : 0;
-    if (track.edition !== edition) [track.edition, track.round, track.dueAt] = [edition, undefined, 0];
+    if (track.edition !== edition) Object.assign(track, { edition, round: undefined, dueAt: 0 });
     this.#tracks.set(key, track);
     return track;
   }

@@ -32,7 +32,7 @@ export function draftOf(
   if (order.kind === "hold") return whole({ ...held(order.reason), state: order.state });
   if (order.kind === "remove") {
     const action = order.action === "Delete" ? "delete" : "release";
-    return whole({ ...about, action, digest: order.id, cause: order.cause });
+    return whole({ ...about, action, digest: order.id, cause: order.cause, notAfter: order.notAfter });
   }
   const { source, spec } = order;
   const rendering = render(source, spec, cluster);

@@ -38,6 +38,7 @@ export type Order =
       readonly action: RemovalAction;
       readonly id: string;
       readonly cause: string | undefined;
+      readonly notAfter: string | undefined;
     })
   | (About & { readonly kind: "hold" } & Pick<Hold, "reason" | "state">)
   /** The scheduler has not caught up: whatever the member was last told stands. */
@@ -74,6 +75,7 @@ export function orderFor(
         action: withdrawal.action,
         id: withdrawal.id,
         cause: withdrawal.cause,
+        notAfter: withdrawal.notAfter,
       };
     if (spec.frozen) return { ...about, kind: "hold", reason: spec.frozen.message };
     if (!source || !isDecidedFor(placement, source)) return { kind: "wait" };
@@ -85,5 +87,12 @@ export function orderFor(
   const { metadata, spec } = removal;
   const about = { resource: spec.resource, version: versionOf(epoch, metadata.resourceVersion) };
   if (cluster.spec.suspended) return suspended(about, "the member");
-  return { ...about, kind: "remove", action: spec.action, id: metadata.uid, cause: spec.cause };
+  return {
+    ...about,
+    kind: "remove",
+    action: spec.action,
+    id: metadata.uid,
+    cause: spec.cause,
+    notAfter: spec.notAfter,
+  };
 }

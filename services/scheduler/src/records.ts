@@ -156,11 +156,11 @@ function withoutRequests(
 }
 
 /** Its name follows from the withdrawal, so that making it again after a crash does no harm. */
-function removalFor(resource: Ref, { cluster, action, cause, id }: Withdrawal): Manifest {
+function removalFor(resource: Ref, { cluster, action, cause, notAfter, id }: Withdrawal): Manifest {
   const { apiVersion, kind } = pendingRemovals;
   const name = hashedName(
     `${cluster}-${resource.name}-${resource.kind}`,
     `${cluster} ${keyOf(resource)} ${id}`,
   );
-  return { apiVersion, kind, metadata: { name }, spec: { cluster, resource, action, cause } };
+  return { apiVersion, kind, metadata: { name }, spec: { cluster, resource, action, cause, notAfter } };
 }

@@ -105,3 +105,14 @@ test.each([
     step,
   );
 });
+
+test("a restored hub deletes no copy, and no run, that came after its backup", () => {
+  const removal = { ...order, action: "delete", version: "9.1", notAfter: "1.5" };
+  expect(["1.5", "1.6"].map((version) => planRemove(removal, aCopy({ version }), "us").kind)).toEqual([
+    "delete",
+    "release",
+  ]);
+
+  const forgotten = { ...order, version: "9.1", run: { id: "first", started: true } };
+  expect(said(planApply(forgotten, aCopy({ digest: "other", run: "second" }), given()))).toBe("Gone");
+});

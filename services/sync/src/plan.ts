@@ -58,10 +58,12 @@ export function planApply(
   if (marks.adopted && !order.adopt) return aheadOf(order, copy) ?? { kind: "disown", copy };
 
   if (marks.digest !== digest) {
-    const isEarlierRun = run && marks.run !== undefined && marks.run !== run.id && !marks.adopted;
+    const isOtherRun = run && marks.run !== undefined && marks.run !== run.id && !marks.adopted;
+    // A run starts only when the one before has made way, so this is a later one, which a restored hub forgot.
+    if (isOtherRun && hasRun) return aheadOf(order, copy) ?? report({ state: "Gone", digest, run: run.id });
     return (
       aheadOf(order, copy) ??
-      (isEarlierRun ? { kind: "replace", copy } : { kind: "update", copy, adopted: marks.adopted })
+      (isOtherRun ? { kind: "replace", copy } : { kind: "update", copy, adopted: marks.adopted })
     );
   }
   const unchanged =
@@ -78,9 +80,11 @@ export function planRemove(order: Remove, copy: Copy | undefined, hub: string): 
   return aheadOf(order, copy) ?? (why ? { kind: "release", copy, why } : { kind: "delete", copy });
 }
 
-function reasonToSpare({ action, cause }: Remove, { marks, holdsData }: Copy): string | undefined {
+function reasonToSpare({ action, cause, notAfter }: Remove, { marks, holdsData }: Copy): string | undefined {
   if (action === "release") return "it was let go on the hub";
   if (marks?.adopted) return "it was adopted";
+  if (notAfter && marks?.version && compareVersions(marks.version, notAfter) > 0)
+    return "it is newer than the restored hub";
   const isUnasked = cause === "Moved" || cause === "Unneeded";
   return holdsData && isUnasked ? "deleting it would delete data" : undefined;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { define, objectWith } from "../definition.ts";
 import { ClusterName } from "../names.ts";
-import { RemovalAction, RemovalCause, resourceFields } from "./placement-spec.ts";
+import { RemovalAction, RemovalBound, RemovalCause, resourceFields } from "./placement-spec.ts";
 
 const Spec = z
   .object({
@@ -11,6 +11,7 @@ const Spec = z
       .describe("The object that was deleted on the hub."),
     action: RemovalAction,
     cause: RemovalCause,
+    notAfter: RemovalBound,
   })
   .describe("What is owed. Only the scheduler writes it.");
 

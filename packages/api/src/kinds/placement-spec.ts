@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { keyedBy, OPAQUE } from "../definition.ts";
 import { ClusterName } from "../names.ts";
+import { Version } from "../version.ts";
 import { AppliedOverride } from "./override-policy.ts";
 import { PolicyRules } from "./propagation-policy.ts";
 
@@ -38,10 +39,15 @@ export const RemovalCause = z
   .optional()
   .describe("Why it goes: SourceDeleted, SourceOrphaned, Moved, Unneeded or Withdrawn.");
 
+export const RemovalBound = Version.optional().describe(
+  "For a removal from before a restore: the last version that the hub then knew. A later copy is released.",
+);
+
 const Withdrawal = z.object({
   cluster: name,
   action: RemovalAction,
   cause: RemovalCause,
+  notAfter: RemovalBound,
   id: z.string().describe("Tells the member's answer to this withdrawal from its answer to an earlier one."),
 });
 export type Withdrawal = z.infer<typeof Withdrawal>;

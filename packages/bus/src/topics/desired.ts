@@ -45,7 +45,12 @@ const Apply = common.extend({
 });
 export type Apply = z.infer<typeof Apply>;
 
-const Remove = common.extend({ action: z.enum(["delete", "release"]), cause: z.string().optional() });
+const Remove = common.extend({
+  action: z.enum(["delete", "release"]),
+  cause: z.string().optional(),
+  /** A copy of a later version was made after the hub's backup, and this order is not about it. */
+  notAfter: Version.optional(),
+});
 export type Remove = z.infer<typeof Remove>;
 
 /** Leave the copy as it is. Having no record does the same, without saying why. */

@@ -7,6 +7,7 @@ import {
   LAST_APPLIED,
   pendingRemovals,
   recordedRestore,
+  versionOf,
 } from "@skerry/api";
 import {
   describe,
@@ -22,6 +23,7 @@ import { readHub, recordApproval, recordRestore } from "@skerry/runtime";
 import { inBatches } from "../batches.ts";
 import { admissionPolicies } from "../hub-setup/admission.ts";
 import { countOf, warn } from "../output.ts";
+import { boundRemovals } from "./bound-removals.ts";
 import { BACKUP_CONTENTS } from "./contents.ts";
 import { gapsIn } from "./gaps.ts";
 import { errorFor, isEssential, readStore } from "./read-store.ts";
@@ -46,6 +48,12 @@ export async function approveRestore(hub: Kube, approval: Approval, signal: Abor
   const marked = store.objects.filter((object) => backupMarkOf(object) !== undefined);
   refuseForeign(marked, identity);
   reportGaps(gapsIn(store, identity), force);
+
+  // Those of an etcd snapshot. A backup's are limited already, and their revisions are the new hub's.
+  await inBatches(store.objects, async (object) => {
+    const { spec } = boundRemovals(object, versionOf(identity.spec.epoch, object.metadata.resourceVersion));
+    if (spec !== object["spec"]) await hub.patch(refOf(object), { spec }, signal);
+  });
 
   // The marks are one reason why the services stand still. This one lasts while those come off.
   const current = await reread(hub, identity, signal);

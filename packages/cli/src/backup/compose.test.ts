@@ -17,7 +17,11 @@ const stored = (manifest) => ({
   metadata: { uid: "uid", resourceVersion: "1", ...manifest.metadata },
 });
 const object = (apiVersion, kind, metadata, rest = {}) => stored({ apiVersion, kind, metadata, ...rest });
-const storeOf = (objects) => ({ objects, kinds: new Set(["ConfigMap", ...objects.map(groupKindOf)]) });
+const storeOf = (objects) => ({
+  revision: "70",
+  objects,
+  kinds: new Set(["ConfigMap", ...objects.map(groupKindOf)]),
+});
 const backUp = (...objects) => composeBackup(storeOf(objects), { id: "abcdefgh", epoch: 1 });
 const keysIn = ({ manifests }) => manifests.map((manifest) => keyOf(refOf(manifest)));
 
@@ -182,6 +186,17 @@ describe("deletions under way", () => {
   });
 });
 
+test("each removal is limited to the copies that the backup knows", () => {
+  const withdrawals = [
+    { cluster: "b", action: "Delete", id: "1" },
+    { cluster: "c", action: "Delete", id: "0", notAfter: "0.5" },
+  ];
+  const bounds = (...objects) =>
+    JSON.stringify(backUp(...objects).manifests).match(/(?<="notAfter":")[\d.]+/g);
+  expect(bounds(source(), placement({}, { withdrawals }))).toEqual(["1.70", "0.5"]);
+  expect(bounds(placement(GOING, { withdrawals }))).toEqual(["1.70", "1.70", "0.5"]);
+});
+
 describe("a restore", () => {
   const identity = object(SKERRY, "Hub", { name: "hub" }, { spec: {} });
   const [hub, ...rest] = backUp(identity, source(), placement()).manifests.map(stored);
@@ -195,6 +210,15 @@ describe("a restore", () => {
     expect(gapsWith(rest[1])).toEqual([
       "ConfigMap shop/settings is missing, so its copies would be released",
       "ConfigMap: 0 of the backup's 1 have arrived",
+    ]);
+  });
+
+  test("names an override that is missing, though another has come in its place", () => {
+    const overrides = [{ kind: "OverridePolicy", name: "regional", generation: 1, rules: [] }];
+    const overridden = { ...rest[1], spec: { ...rest[1].spec, overrides } };
+    const other = object(SKERRY, "OverridePolicy", { namespace: "shop", name: "other" });
+    expect(gapsWith(rest[0], overridden, other)).toEqual([
+      "OverridePolicy shop/regional is missing, so copies would change",
     ]);
   });
 

@@ -1,6 +1,5 @@
 import {
   BACKUP_MARK,
-  clusterPlacements,
   hashedName,
   type Hub,
   hubs,
@@ -9,13 +8,12 @@ import {
   PendingRemoval,
   pendingRemovals,
   Placement,
-  placements,
   sourceRefOf,
   takesBackupMark,
+  versionOf,
 } from "@skerry/api";
 import {
   groupKindOf,
-  type Kind,
   keyOf,
   type KubeObject,
   listAt,
@@ -26,8 +24,10 @@ import {
 } from "@skerry/kube";
 import { fateOf, withdrawAll } from "@skerry/scheduler";
 import { belongsInBackup } from "./belongs.ts";
+import { boundRemovals } from "./bound-removals.ts";
 import { carryOver } from "./carry-over.ts";
 import { BACKUP_CONTENTS, contentsOf, encodeContents } from "./contents.ts";
+import { isA, isPlacement } from "./kinds.ts";
 import { inRestoreOrder } from "./order.ts";
 import { portable } from "./portable.ts";
 import { definedBy, type Store } from "./read-store.ts";
@@ -39,10 +39,6 @@ export interface Backup {
 }
 
 type Removal = PendingRemoval["spec"];
-
-const isA = (object: Kind, ...kinds: Kind[]) =>
-  kinds.some((kind) => groupKindOf(kind) === groupKindOf(object));
-export const isPlacement = (object: Kind): boolean => isA(object, placements, clusterPlacements);
 
 /**
  * What to give an empty hub. An object cannot be made in the middle of its deletion, so it is left out,
@@ -59,6 +55,7 @@ export function composeBackup(store: Store, { id, epoch }: Pick<Hub["spec"], "id
   const kept = store.objects.filter(
     (object) => !isPlacement(object) && !isDoomed(object) && belongsInBackup(object),
   );
+  const known = versionOf(epoch, store.revision);
   const owed: Removal[] = [];
   const stranded: Ref[] = [];
 
@@ -79,13 +76,23 @@ export function composeBackup(store: Store, { id, epoch }: Pick<Hub["spec"], "id
     }
     const ending = fate.kind === "terminate" ? "Delete" : fate.kind === "withdraw" ? fate.action : undefined;
     const { clusters, withdrawals = [] } = ending ? withdrawAll(placement.spec, ending, "") : placement.spec;
-    owed.push(...withdrawals.map(({ cluster, action, cause }) => ({ cluster, resource, action, cause })));
+    owed.push(
+      ...withdrawals.map(({ cluster, action, cause, notAfter = known }) => ({
+        cluster,
+        resource,
+        action,
+        cause,
+        notAfter,
+      })),
+    );
     if (clusters.length > 0) stranded.push(resource);
   }
 
   const manifests = [
     ...kept.map((object) =>
-      portable(object, { keepStatus: ownsStatus(object, crds.get(groupKindOf(object))) }),
+      portable(boundRemovals(object, known), {
+        keepStatus: ownsStatus(object, crds.get(groupKindOf(object))),
+      }),
     ),
     ...removalsFor(owed, kept),
   ];

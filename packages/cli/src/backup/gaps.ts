@@ -1,8 +1,17 @@
-import { backupMarkOf, type Hub, ownerUidOf, Placement, sourceRefOf, takesBackupMark } from "@skerry/api";
-import { describe, groupKindOf, keyOf, refOf } from "@skerry/kube";
+import {
+  API_VERSION,
+  backupMarkOf,
+  type Hub,
+  overridePolicies,
+  ownerUidOf,
+  Placement,
+  sourceRefOf,
+  takesBackupMark,
+} from "@skerry/api";
+import { describe, groupKindOf, keyOf, type Ref, refOf } from "@skerry/kube";
 import { belongsInBackup } from "./belongs.ts";
-import { isPlacement } from "./compose.ts";
 import { BACKUP_CONTENTS, contentsOf, decodeContents } from "./contents.ts";
+import { isPlacement } from "./kinds.ts";
 import type { Store } from "./read-store.ts";
 
 /** What a restore still lacks, a line each. The services would take each lack for somebody's intent. */
@@ -18,6 +27,13 @@ export function gapsIn({ kinds, objects }: Store, identity: Hub): string[] {
     .filter((source) => !present.has(keyOf(source)))
     .map((source) => `${describe(source)} is missing, so its copies would be released`);
 
+  const rules = new Set(
+    ownerless
+      .flatMap(rulesOf)
+      .filter((rule) => !present.has(keyOf(rule)))
+      .map((rule) => `${describe(rule)} is missing, so copies would change`),
+  );
+
   // `init` makes a key and the scheduler makes Placements, and neither is the backup's.
   const arrived = contentsOf(
     objects.filter((object) => (takesBackupMark(object) ? backupMarkOf(object) : belongsInBackup(object))),
@@ -26,5 +42,15 @@ export function gapsIn({ kinds, objects }: Store, identity: Hub): string[] {
     .map(([groupKind, count]) => ({ groupKind, count, found: arrived.get(groupKind) ?? 0 }))
     .filter(({ count, found }) => found < count)
     .map(({ groupKind, count, found }) => `${groupKind}: ${found} of the backup's ${count} have arrived`);
-  return [...sources, ...counts];
+  return [...sources, ...rules, ...counts];
+}
+
+/** The overrides in force. One that is lost is lifted, where a lost policy only freezes. */
+function rulesOf({ metadata: { namespace }, spec: { overrides = [], frozen } }: Placement): Ref[] {
+  return (frozen ? [] : overrides).map(({ kind, name }) => ({
+    apiVersion: API_VERSION,
+    kind,
+    name,
+    ...(kind === overridePolicies.kind && { namespace }),
+  }));
 }

@@ -16,6 +16,7 @@ import { inBatches } from "../batches.ts";
 const API_SERVICES = { apiVersion: "apiregistration.k8s.io/v1", kind: "APIService" };
 
 export interface Store {
+  readonly revision: string;
   /** The kinds that were listed. That an object of any other is absent means nothing. */
   readonly kinds: ReadonlySet<string>;
   readonly objects: readonly KubeObject[];
@@ -81,7 +82,7 @@ export async function readStore(
     if (kinds.has(groupKind) || failures.some((failure) => failure.group === group)) continue;
     failures.push({ group, cause: `the hub defines ${groupKind}, and does not serve it` });
   }
-  return { kinds, objects, failures: failures.filter(({ group }) => !skipped.includes(group)) };
+  return { revision, kinds, objects, failures: failures.filter(({ group }) => !skipped.includes(group)) };
 }
 
 export function errorFor({ group, cause, forbidden }: Failure): UserError {

@@ -43,7 +43,7 @@ export function backup(options: BackupOptions, signal: AbortSignal): Promise<voi
     );
     for (const resource of stranded) {
       warn(
-        `${describe(resource)} is being deleted and is left out: after a restore its copies would run on, unmanaged`,
+        `${describe(resource)} is being deleted, or its namespace is, and is left out: after a restore its copies would run on, unmanaged`,
       );
     }
     for (const manifest of manifests.filter(needsPlainApply)) {

@@ -32,6 +32,12 @@ test.each([
   ["a ready pod", pod(), sampledAt(100), "measured"],
   ["one without a sample", pod(), new Map(), "unmeasured"],
   ["one whose sample began before it was ready", pod(), sampledAt(60), "unmeasured"],
+  [
+    "one whose sample lacks a container",
+    pod({ spec: { containers: [container("app"), container("db")] } }),
+    sampledAt(100),
+    "unmeasured",
+  ],
   ["a pending one", pod({ phase: "Pending" }), new Map(), "unready"],
   ["one that is starting", pod({ ready: "False", since: 50 }), sampledAt(100), "unready"],
   ["one that never was ready", pod({ ready: "False" }), sampledAt(1000), "unready"],
@@ -48,7 +54,7 @@ test("readiness does not matter for memory", () => {
 });
 
 test("no memory at all is a missing sample, and no CPU is an idle pod", () => {
-  const containers = [{ name: "app", usage: { cpu: "0", memory: "0" } }];
+  const containers = ["app", "proxy"].map((name) => ({ name, usage: { cpu: "0", memory: "0" } }));
   const zeros = new Map([
     ["web", Sample.parse({ metadata: { name: "web" }, timestamp: time(100), containers })],
   ]);

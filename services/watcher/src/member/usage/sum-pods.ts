@@ -33,7 +33,7 @@ export function sumPods(
   };
   for (const pod of pods.filter(isLive)) {
     const sample = samples.get(pod.metadata.name);
-    const usage = sample && usageIn(sample, gauge);
+    const usage = sample && usageIn(pod, sample, gauge);
     const group = groupOf(pod, usage === undefined ? undefined : sample, gauge);
     const request = requestOf(pod, gauge);
 
@@ -65,9 +65,16 @@ function groupOf(pod: KubeObject, sample: Sample | undefined, { resource }: Gaug
   return isStarting && sample.timestamp < changed + sample.window ? "unmeasured" : "measured";
 }
 
-function usageIn({ containers }: Sample, { resource, container }: Gauge): number | undefined {
+function usageIn(
+  { spec }: KubeObject,
+  { containers }: Sample,
+  { resource, container }: Gauge,
+): number | undefined {
   const counted = containers.filter(({ name }) => name === (container ?? name));
-  const isWhole = counted.length > 0 && counted.every(({ usage }) => Object.hasOwn(usage, resource));
+  const due = container ? [container] : listAt(spec, "containers").map((entry) => valueAt(entry, "name"));
+  const isWhole =
+    due.every((name) => counted.some((entry) => entry.name === name)) &&
+    counted.every(({ usage }) => Object.hasOwn(usage, resource));
   const total = counted.reduce((sum, { usage }) => sum + amountIn(usage, resource), 0);
   // A running pod may be idle, but it cannot do without memory: that 0 is a broken source's.
   return isWhole && (total > 0 || resource !== "memory") ? total : undefined;
