@@ -3008,8 +3008,11 @@ spec:
                         type: string
                       status:
                         type: object
-                        description: The copy's own status.
+                        description: The copy's own status, while its member answers.
                         x-kubernetes-preserve-unknown-fields: true
+                      omittedBytes:
+                        description: The size of that status, where it is too large to be shown.
+                        type: integer
                     required:
                       - name
                       - state
@@ -3019,7 +3022,9 @@ spec:
                 conditions:
                   description: "Scheduled: a decision was made and places everything. Applied:
                     every member holds what it should. Fits: false while
-                    replicas wait for room."
+                    replicas wait for room. Served: false while a member lacks
+                    the API. Folded: false while the object's own status cannot
+                    be made or written."
                   type: array
                   items:
                     type: object
@@ -3915,8 +3920,11 @@ spec:
                         type: string
                       status:
                         type: object
-                        description: The copy's own status.
+                        description: The copy's own status, while its member answers.
                         x-kubernetes-preserve-unknown-fields: true
+                      omittedBytes:
+                        description: The size of that status, where it is too large to be shown.
+                        type: integer
                     required:
                       - name
                       - state
@@ -3926,7 +3934,9 @@ spec:
                 conditions:
                   description: "Scheduled: a decision was made and places everything. Applied:
                     every member holds what it should. Fits: false while
-                    replicas wait for room."
+                    replicas wait for room. Served: false while a member lacks
+                    the API. Folded: false while the object's own status cannot
+                    be made or written."
                   type: array
                   items:
                     type: object

@@ -19,9 +19,11 @@ export const FOLLOW = `${GROUP}/follow`;
 export const SUSPEND = `${GROUP}/suspend`;
 /** `true`: a copy that cannot take a change to an immutable field is deleted and made again. */
 export const RECREATE = `${GROUP}/recreate`;
+/** `total` or `scaled`: how its status counts replicas, where the members together run more than its spec says. */
+export const COUNTS = `${GROUP}/counts`;
 
 export const CONTROL_LABELS = [POLICY_LABEL, OVERRIDE_LABEL, PROTECTED_LABEL, AUTOSCALING_LABEL] as const;
-export const CONTROL_ANNOTATIONS = [DEPENDS_ON, FOLLOW, SUSPEND, RECREATE] as const;
+export const CONTROL_ANNOTATIONS = [DEPENDS_ON, FOLLOW, SUSPEND, RECREATE, COUNTS] as const;
 
 export const isAutoscaler = (kind: Kind): boolean =>
   groupKindOf(kind) === "HorizontalPodAutoscaler.autoscaling";

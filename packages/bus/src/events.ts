@@ -55,6 +55,9 @@ export const eventSchemas = {
   "object.refused": OfCopy.extend(cause).describe(
     "An object is held back from a member, or the member did not take it.",
   ),
+  "status.failed": OfObject.extend(cause).describe(
+    "An expression failed on an object's status, or the hub refused that status.",
+  ),
   "object.deleted": OfCopy.extend({ cause: z.string().optional() }).describe("A copy was deleted."),
   "object.released": OfCopy.extend({ message: z.string() }).describe(
     "A copy was left running, and is no longer Skerry's.",

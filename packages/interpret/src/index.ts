@@ -10,8 +10,19 @@ export {
   reaches,
 } from "./dependencies.ts";
 export { contentHashOf, editionOf, isDecidedFor } from "./edition.ts";
-export { type Dependency, type Health, type Interpreter, type Report, runsPods } from "./interpreter.ts";
+export { foldStatus } from "./fold/index.ts";
+export { isRefused, listMembers } from "./fold/parts.ts";
+export {
+  type Dependency,
+  type Health,
+  type Interpreter,
+  type Part,
+  type Report,
+  runsPods,
+  type Spread,
+  type Status,
+} from "./interpreter.ts";
 export { POD_DEPENDENCY_KINDS, podDependenciesOf } from "./pod-dependencies.ts";
 export type { PodNeeds, Reading } from "./reading.ts";
-export { conditionIn, countIn, holdsIn } from "./status-fields.ts";
+export { conditionIn, countIn, holdsIn, withoutBlanks } from "./status-fields.ts";
 export { builtInTypes, Types } from "./types.ts";

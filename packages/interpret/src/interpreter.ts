@@ -1,3 +1,4 @@
+import type { CopyStatus, PlacementSpec } from "@skerry/api";
 import type { KubeObject, Manifest, Path } from "@skerry/kube";
 
 /** Another object that has to be wherever this one is. */
@@ -25,6 +26,33 @@ export interface Health {
   readonly isBroken?: boolean;
 }
 
+/** One member's part of an object. Its status is undefined while the member is away, or has no copy of ours. */
+export interface Part extends Report, Pick<CopyStatus, "name" | "state" | "message"> {
+  /** The copy is what the object, as it is now, renders to. */
+  readonly isCurrent: boolean;
+}
+
+/** How an object stands across the fleet. */
+export interface Spread extends Pick<PlacementSpec, "frozen" | "unplaced" | "move"> {
+  /** By name. */
+  readonly parts: readonly Part[];
+  /** The replicas that its spec asks for, and those that the members are to run together once any move is over. */
+  readonly size: { readonly asked: number; readonly total: number };
+  readonly now: Date;
+}
+
+export type Status = Record<string, unknown>;
+
+/** Makes the hub's status. What it gave last is the source's own, and given that, it gives the same again. */
+export type Fold = (source: KubeObject, spread: Spread) => Status;
+
+/** Corrects a folded status by a user's rules. A field whose rule fails is held back, and the problem says why. */
+export type Refine = (
+  status: Status,
+  source: KubeObject,
+  spread: Spread,
+) => { readonly status: Status; readonly problem?: string | undefined };
+
 /** All that Skerry knows of one kind. Built-in kinds, CRDs and ResourceTypes each fill in what they can. */
 export interface Interpreter {
   /** Changes with the CRD and the ResourceType that it was made from. */
@@ -33,6 +61,8 @@ export interface Interpreter {
   readonly crd?: string | undefined;
   /** Why its objects cannot be understood. */
   readonly problem?: string | undefined;
+  /** What is wrong with its rules for status, which keeps no object from being sent. */
+  readonly statusProblem?: string | undefined;
   readonly replicas?: Path | undefined;
   readonly podSpec?: Path | undefined;
   /** Fields that are the member's once a copy exists. */
@@ -43,6 +73,9 @@ export interface Interpreter {
   readonly runsOnce?: ((object: Manifest) => boolean) | undefined;
   /** Undefined if there is nothing to wait for beyond the copy's being there. */
   readonly healthOf?: ((report: Report, source: KubeObject) => Health | undefined) | undefined;
+  /** Absent if the hub's object has no status for Skerry to write. */
+  readonly fold?: Fold | undefined;
+  readonly refine?: Refine | undefined;
 }
 
 export const runsPods = ({ podSpec, replicas }: Interpreter): boolean => (podSpec ?? replicas) !== undefined;

@@ -1,5 +1,5 @@
 import type { ResourceType } from "@skerry/api";
-import { groupKindOf, type Kind, type KubeObject, memoized } from "@skerry/kube";
+import { groupKindOf, type Kind, type KubeObject, listAt, memoized, valueAt } from "@skerry/kube";
 import { BUILT_IN } from "./built-in/index.ts";
 import { fromCrd, groupKindOfCrd } from "./custom/crd.ts";
 import { groupKindOfType, withResourceType } from "./custom/resource-type.ts";
@@ -34,6 +34,18 @@ export class Types {
 
   crdOf(kind: Kind): KubeObject | undefined {
     return this.#crds.get(groupKindOf(kind));
+  }
+
+  /** What keeps a ResourceType from being used in full. One whose kind the hub lacks is judged by itself. */
+  problemWith({ spec }: ResourceType): string | undefined {
+    const versions = listAt(this.#crds.get(groupKindOfType(spec)), "spec", "versions");
+    const stored = valueAt(
+      versions.find((version) => valueAt(version, "storage")),
+      "name",
+    );
+    const apiVersion = `${spec.group}/${typeof stored === "string" ? stored : "v1"}`;
+    const { problem, statusProblem } = this.of({ apiVersion, kind: spec.kind });
+    return problem ?? statusProblem;
   }
 
   /** With these added, or in the place of those of the same names. */

@@ -94,13 +94,19 @@ export class Kube {
   }
 
   /** Replaces the status and nothing else, provided that the object has not changed since it was read. */
-  setStatus(object: KubeObject, status: object, signal: AbortSignal): Promise<KubeObject> {
+  setStatus(
+    object: KubeObject,
+    status: object,
+    signal: AbortSignal,
+    { dryRun = false } = {},
+  ): Promise<KubeObject> {
     const body = [
       { op: "replace", path: "/metadata/resourceVersion", value: object.metadata.resourceVersion },
       { op: "add", path: "/status", value: status },
     ];
     const contentType = "application/json-patch+json";
-    return this.#write(refOf(object), { method: "PATCH", contentType, body }, signal, "status");
+    const query = { dryRun: dryRun ? "All" : undefined };
+    return this.#write(refOf(object), { method: "PATCH", query, contentType, body }, signal, "status");
   }
 
   /** Whether there was anything to delete. Dependents follow in the background. */

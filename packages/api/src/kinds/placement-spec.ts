@@ -205,7 +205,8 @@ export const PlacementSpec = z
 export type PlacementSpec = z.infer<typeof PlacementSpec>;
 
 /** The shares that were decided, which a move has yet to reach. */
-export const targetOf = (spec: PlacementSpec): Share[] => spec.move?.target ?? spec.clusters;
+export const targetOf = (spec: Pick<PlacementSpec, "clusters" | "move">): Share[] =>
+  spec.move?.target ?? spec.clusters;
 
 export const hasEnded = (attempt: Attempt | undefined): boolean =>
   attempt !== undefined && attempt.state !== "Started";

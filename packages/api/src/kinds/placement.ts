@@ -40,7 +40,8 @@ const CopyStatus = z.object({
       "How far the copy has come. A workload goes on from Applied to Progressing, and to Ready, Complete or Failed.",
     ),
   message: z.string().optional().describe("What holds it up, in the member's own words where it gave any."),
-  status: MemberStatus.optional().describe("The copy's own status."),
+  status: MemberStatus.optional().describe("The copy's own status, while its member answers."),
+  omittedBytes: z.int().optional().describe("The size of that status, where it is too large to be shown."),
 });
 export type CopyStatus = z.infer<typeof CopyStatus>;
 
@@ -50,7 +51,7 @@ const Status = z
     summary: z.string().optional().describe("Each member's share and state, on one line."),
     clusters: z.array(CopyStatus).meta(keyedBy("name")).optional().describe("Each member's copy."),
     conditions: Conditions.optional().describe(
-      "Scheduled: a decision was made and places everything. Applied: every member holds what it should. Fits: false while replicas wait for room.",
+      "Scheduled: a decision was made and places everything. Applied: every member holds what it should. Fits: false while replicas wait for room. Served: false while a member lacks the API. Folded: false while the object's own status cannot be made or written.",
     ),
   })
   .describe("What the members made of the decision. Only the status service writes it.");

@@ -1,5 +1,15 @@
-/** Kubernetes' own kinds. One that is not here has no replicas, pods or health. */
+/** Kubernetes' own kinds. One that is not here has no replicas, pods, health or folded status. */
 import { listAt, type Manifest, parsePath, valueAt } from "@skerry/kube";
+import { foldAutoscaler } from "../fold/autoscaler.ts";
+import { foldCronJob } from "../fold/cron-job.ts";
+import { foldDaemonSet } from "../fold/daemon-set.ts";
+import { foldDeployment, foldReplicaSet } from "../fold/deployment.ts";
+import { foldDisruptionBudget } from "../fold/disruption-budget.ts";
+import { foldJob } from "../fold/job.ts";
+import { foldIngress, foldService } from "../fold/load-balancer.ts";
+import { foldPod } from "../fold/pod.ts";
+import { foldStatefulSet } from "../fold/stateful-set.ts";
+import { foldClaim, foldVolume } from "../fold/storage.ts";
 import type { Dependency, Interpreter } from "../interpreter.ts";
 import {
   daemonSetHealth,
@@ -33,13 +43,13 @@ const secretsOfAccount = (account: Manifest): Dependency[] =>
     .map((name) => ({ groupKind: "Secret", name, optional: true }));
 
 export const BUILT_IN: ReadonlyMap<string, Interpreter> = new Map<string, Interpreter>([
-  ["Deployment.apps", { ...REPLICATED, healthOf: deploymentHealth }],
-  ["StatefulSet.apps", { ...REPLICATED, healthOf: statefulSetHealth }],
-  ["ReplicaSet.apps", { ...REPLICATED, healthOf: replicaSetHealth }],
-  ["ReplicationController", { ...REPLICATED, healthOf: replicaSetHealth }],
-  ["DaemonSet.apps", { podSpec: TEMPLATE, healthOf: daemonSetHealth }],
-  ["Job.batch", { podSpec: TEMPLATE, runsOnce: () => true, healthOf: jobHealth }],
-  ["CronJob.batch", { podSpec: ["spec", "jobTemplate", ...TEMPLATE] }],
+  ["Deployment.apps", { ...REPLICATED, healthOf: deploymentHealth, fold: foldDeployment }],
+  ["StatefulSet.apps", { ...REPLICATED, healthOf: statefulSetHealth, fold: foldStatefulSet }],
+  ["ReplicaSet.apps", { ...REPLICATED, healthOf: replicaSetHealth, fold: foldReplicaSet }],
+  ["ReplicationController", { ...REPLICATED, healthOf: replicaSetHealth, fold: foldReplicaSet }],
+  ["DaemonSet.apps", { podSpec: TEMPLATE, healthOf: daemonSetHealth, fold: foldDaemonSet }],
+  ["Job.batch", { podSpec: TEMPLATE, runsOnce: () => true, healthOf: jobHealth, fold: foldJob }],
+  ["CronJob.batch", { podSpec: ["spec", "jobTemplate", ...TEMPLATE], fold: foldCronJob }],
   [
     "Pod",
     {
@@ -47,8 +57,14 @@ export const BUILT_IN: ReadonlyMap<string, Interpreter> = new Map<string, Interp
       retained: POD_RETAINED,
       runsOnce: ({ spec }) => (valueAt(spec, "restartPolicy") ?? "Always") !== "Always",
       healthOf: podHealth,
+      fold: foldPod,
     },
   ],
   ["ServiceAccount", { dependenciesOf: secretsOfAccount }],
-  ["PersistentVolume", { retained: [parsePath(".spec.claimRef")] }],
+  ["Service", { fold: foldService }],
+  ["Ingress.networking.k8s.io", { fold: foldIngress }],
+  ["PodDisruptionBudget.policy", { fold: foldDisruptionBudget }],
+  ["HorizontalPodAutoscaler.autoscaling", { fold: foldAutoscaler }],
+  ["PersistentVolumeClaim", { fold: foldClaim }],
+  ["PersistentVolume", { retained: [parsePath(".spec.claimRef")], fold: foldVolume }],
 ]);

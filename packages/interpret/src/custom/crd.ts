@@ -2,6 +2,7 @@
 import { digestOf, type KubeObject, listAt, parsePath, valueAt } from "@skerry/kube";
 import type { Health, Interpreter, Report } from "../interpreter.ts";
 import { conditionIn, countIn, isObserved } from "../status-fields.ts";
+import { conventionalFold } from "./conventional-fold.ts";
 
 export const groupKindOfCrd = ({ spec }: KubeObject): string =>
   `${String(valueAt(spec, "names", "kind"))}.${String(valueAt(spec, "group"))}`;
@@ -14,11 +15,14 @@ export function fromCrd(crd: KubeObject, version: string): Interpreter {
     return typeof path === "string" ? parsePath(path) : undefined;
   };
   const counted = pathOf("statusReplicasPath")?.slice(1);
+  const schema = valueAt(served, "schema", "openAPIV3Schema", "properties", "status");
   return {
     digest: digestOf(subresources ?? {}),
     crd: crd.metadata.name,
     replicas: pathOf("specReplicasPath"),
     healthOf: (report) => conventionalHealth(report, counted),
+    // Without the subresource, a status is part of the content, and writing it would be an edit.
+    fold: valueAt(subresources, "status") ? conventionalFold(schema, counted) : undefined,
   };
 }
 

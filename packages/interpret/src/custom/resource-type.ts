@@ -14,6 +14,7 @@ import {
 import * as z from "zod";
 import type { Dependency, Health, Interpreter, Report } from "../interpreter.ts";
 import { expressionAt } from "./expression.ts";
+import { statusRulesOf } from "./status-rules.ts";
 
 const Truth = z.boolean().describe("true or false");
 const Count = z.int().min(0).describe("a whole number");
@@ -25,14 +26,15 @@ export const groupKindOfType = ({ group, kind }: { group: string; kind: string }
 
 export function withResourceType(base: Interpreter, { metadata, spec }: ResourceType): Interpreter {
   const replicas = spec.replicas ? parsePath(spec.replicas) : base.replicas;
+  const at = `ResourceType ${metadata.name}, spec`;
   const paths = {
     ...base,
+    ...statusRulesOf(spec.status ?? [], `${at}.status`, base),
     digest: digestOf([base.digest, spec]),
     replicas,
     podSpec: spec.podTemplate ? [...parsePath(spec.podTemplate), "spec"] : base.podSpec,
     retained: [...(base.retained ?? []), ...(spec.retain ?? []).map(parsePath)],
   };
-  const at = `ResourceType ${metadata.name}, spec`;
   try {
     const finders = (spec.dependencies ?? []).map((entry, index) =>
       finderOf(entry, `${at}.dependencies[${index}]`),
