@@ -1,15 +1,14 @@
+import { type Cluster, compareVersions, type Placement, type Share, type Withdrawal } from "@skerry/api";
+import type { Copy } from "@skerry/bus";
 import {
-  type Cluster,
-  compareVersions,
-  conditionOf,
-  type CopyStatus,
-  isDeployment,
-  type Placement,
-  type Share,
-  type Withdrawal,
-} from "@skerry/api";
-import { editionOf, isDecidedFor, type Reading } from "@skerry/interpret";
-import { type DeploymentStatus, looksRolledOut, readDeploymentStatus } from "./deployment-status.ts";
+  editionOf,
+  isDecidedFor,
+  isRefused,
+  type Part,
+  type Reading,
+  type Report,
+  withoutBlanks,
+} from "@skerry/interpret";
 import type { Facts } from "./member-view.ts";
 
 /** The member holds a newer version than the latest that it was sent. */
@@ -19,15 +18,16 @@ export interface Ahead {
 }
 
 /** How one copy stands. */
-export interface Assessment extends CopyStatus {
-  readonly replicas?: number | undefined;
+export interface Assessment extends Part {
+  /** Its replicas as they were decided. */
+  readonly share?: number | undefined;
   /** False while an answer is on its way, when the state is not worth writing down. */
   readonly settled: boolean;
   readonly ahead?: Ahead | undefined;
   /** Of the replicas that were sent without room, those that still have none. */
   readonly cramped?: number | undefined;
-  /** For a Deployment: the member's own status, and whether that is of the source as it is now. */
-  readonly workload?: { readonly status: DeploymentStatus; readonly acted: boolean } | undefined;
+  /** Its health could not be judged, and the message says why. */
+  readonly isBroken?: boolean | undefined;
 }
 
 export interface Subject {
@@ -40,6 +40,7 @@ export interface Subject {
 type Standing = Pick<Assessment, "state" | "message" | "settled" | "ahead">;
 
 const PENDING: Standing = { state: "Pending", settled: false };
+const NO_REPORT: Report = { status: undefined, generation: undefined, replicas: undefined };
 
 /** `absence` is why the member is away, if it is. What it said before then counts for nothing. */
 export function assessShare(
@@ -48,29 +49,74 @@ export function assessShare(
   absence: string | undefined,
   facts: Facts,
 ): Assessment {
-  if (absence !== undefined) return { ...share, state: "Unreachable", message: absence, settled: true };
-
-  const standing = standingOf(subject, share, facts);
-  if (!isDeployment(subject.placement.spec.resource)) return { ...share, ...standing };
-  if (!facts.seen)
-    return { ...share, ...(standing.state === "Applied" ? PENDING : standing), settled: false };
-
-  const { copy } = facts.seen;
-  if (copy?.marks?.hub !== subject.hubId) return { ...share, ...standing };
-  const status = readDeploymentStatus(copy.status);
-  if (standing.state !== "Applied") return { ...share, ...standing, workload: { status, acted: false } };
-
-  const acted = (status.observedGeneration ?? 0) >= (copy.generation ?? 1);
-  return {
-    ...share,
-    ...standing,
-    ...progressOf(
-      status,
-      acted,
-      (facts.outcome?.state === "Applied" ? facts.outcome.replicas : undefined) ?? share.replicas ?? 0,
-    ),
-    workload: { status, acted },
+  const { source, placement } = subject;
+  const { outcome, seen } = facts;
+  const own = outcome?.state === "Applied" ? outcome.replicas : undefined;
+  const copy = absence === undefined ? ourCopyOf(subject, seen?.copy) : undefined;
+  const report = {
+    status: copy && (copy.status ?? {}),
+    generation: copy?.generation,
+    replicas: own ?? share.replicas,
   };
+  const about = { ...report, name: share.name, share: share.replicas };
+
+  const standing: Standing =
+    absence === undefined
+      ? standingOf(subject, share, facts)
+      : { state: "Unreachable", message: absence, settled: true };
+  const end = endOf(subject, share.name, about);
+  if (end) {
+    // The run's result stands whatever becomes of the copy, but an edit that the member refuses must show.
+    const message = end.message ?? (isRefused(standing) ? standing.message : undefined);
+    // A status that was too large for the record is to be had only from the copy.
+    const settled = end.status !== undefined || seen !== undefined || absence !== undefined;
+    return { ...about, ...end, message, ahead: standing.ahead, isCurrent: true, settled };
+  }
+  if (!source || absence !== undefined) return { ...about, ...standing, isCurrent: false };
+
+  const { fold, healthOf } = source.type;
+  if (!seen) {
+    const recorded = placement.status?.clusters?.find(({ name }) => name === share.name);
+    if (!fold && !healthOf) return { ...about, ...standing, status: recorded?.status, isCurrent: false };
+    // A member that refuses a kind may not serve it, and then it is never watched there.
+    const settled = isRefused(standing) && !recorded?.status && !recorded?.omittedBytes;
+    return { ...about, ...(standing.state === "Applied" ? PENDING : standing), isCurrent: false, settled };
+  }
+  const isCurrent = standing.state === "Applied";
+  const health = isCurrent && copy ? healthOf?.(report, source.object) : undefined;
+  // No controller has said a word of it.
+  if (!health || (health.state === "Progressing" && !withoutBlanks(report.status)))
+    return { ...about, ...standing, isCurrent };
+
+  const { state, message, isBroken } = health;
+  // The scheduler is about to put an end on record, which changes the Placement again.
+  const settled = !source.runsOnce || (state !== "Complete" && state !== "Failed");
+  return { ...about, state, message, isBroken, isCurrent, settled };
+}
+
+/** A copy of an earlier Job of the same name must not speak for this one, whose counts could never fall again. */
+function ourCopyOf(
+  { source, placement: { spec }, hubId }: Subject,
+  copy: Copy | undefined,
+): Copy | undefined {
+  if (copy?.marks?.hub !== hubId) return undefined;
+  if (!source?.runsOnce) return copy;
+  return spec.run?.uid === source.object.metadata.uid && copy.marks.run === spec.run.id ? copy : undefined;
+}
+
+/** How the run ended in this member, if the Placement has that on record. */
+function endOf({ source, placement: { spec } }: Subject, member: string, live: Report) {
+  const attempt = spec.run?.clusters?.find(({ name }) => name === member);
+  if (!source || spec.run?.uid !== source.object.metadata.uid || !attempt || attempt.state === "Started")
+    return undefined;
+  if (attempt.state === "Lost")
+    return { state: "Failed", message: "the member deleted it before it ended", status: undefined } as const;
+
+  const status = attempt.status ?? live.status;
+  const { message } =
+    (attempt.state === "Failed" && source.type.healthOf?.({ ...live, status }, source.object)) || {};
+  // Its copy's generation moves on when it is given its time to live, and the record does not.
+  return { state: attempt.state, message, status, generation: 0 };
 }
 
 export function assessWithdrawal(
@@ -78,12 +124,14 @@ export function assessWithdrawal(
   absence: string | undefined,
   { order, outcome }: Facts,
 ): Assessment {
-  if (absence !== undefined) return { name, state: "Removing", message: absence, settled: true };
+  const about = { ...NO_REPORT, name, state: "Removing", isCurrent: false, settled: true } as const;
+  if (absence !== undefined) return { ...about, message: absence };
+  if (order?.action === "hold" && order.state === "Suspended")
+    return { ...about, state: "Suspended", message: `its removal waits, because ${order.reason}` };
 
   const answer = outcome?.digest === id ? outcome : undefined;
   return {
-    name,
-    state: "Removing",
+    ...about,
     message: answer && "message" in answer ? answer.message : undefined,
     settled: answer?.state === "Refused",
     ahead: aheadOf(order, answer),
@@ -120,8 +168,6 @@ function standingOf(
         (!copy || copy.marks?.digest === order.digest);
       return !seen || intact ? { state: "Applied", message: outcome.message, settled: true } : PENDING;
     }
-    case "Gone":
-      return { state: "Applied", settled: true };
     case "Held":
     case "Refused":
     case "Conflict":
@@ -130,6 +176,8 @@ function standingOf(
       return { ...PENDING, message: outcome.message };
     case "Ahead":
       return { ...PENDING, ahead: aheadOf(order, outcome) };
+    // The scheduler is about to put it on record as lost.
+    case "Gone":
     case "Suspended":
     case "Removed":
       return PENDING;
@@ -141,18 +189,4 @@ function aheadOf(order: Facts["order"], outcome: Facts["outcome"]): Ahead | unde
   if (!order || outcome?.state !== "Ahead" || compareVersions(outcome.version, order.version) <= 0)
     return undefined;
   return { held: outcome.version, sent: order.version };
-}
-
-function progressOf(
-  status: DeploymentStatus,
-  acted: boolean,
-  replicas: number,
-): Pick<Standing, "state" | "message"> {
-  if (status.observedGeneration === undefined) return { state: "Applied" };
-  if (acted && looksRolledOut(status, replicas) && status.replicas === replicas) return { state: "Ready" };
-
-  const failure = conditionOf(status.conditions, "ReplicaFailure");
-  const progress = conditionOf(status.conditions, "Progressing");
-  const stalled = progress?.status === "False" ? progress.message : undefined;
-  return { state: "Progressing", message: failure?.status === "True" ? failure.message : stalled };
 }

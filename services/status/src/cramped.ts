@@ -1,6 +1,6 @@
 import type { PlacementSpec, Share } from "@skerry/api";
+import { countIn } from "@skerry/interpret";
 import { valueAt } from "@skerry/kube";
-import { readDeploymentStatus } from "./deployment-status.ts";
 import type { Facts } from "./member-view.ts";
 
 /** Of the replicas that were sent to a member without room, how many still have no node. */
@@ -15,7 +15,7 @@ export function crampedOf(
   const status = seen?.copy?.status;
   // A Job with a finished pod, or a Pod that a kubelet has taken, has found room.
   if (valueAt(status, "succeeded") || valueAt(status, "hostIP")) return 0;
-  const started = Math.max(tally?.bound ?? 0, readDeploymentStatus(status).readyReplicas);
+  const started = Math.max(tally?.bound ?? 0, countIn(status, "readyReplicas"));
   if (replicas === undefined) return started > 0 ? 0 : sent;
   return Math.min(sent, Math.max(0, replicas - started));
 }

@@ -1,8 +1,19 @@
-import { dateFindings, type Finding, type Placement, type PlacementStatus } from "@skerry/api";
+import {
+  type CopyStatus,
+  dateFindings,
+  type Finding,
+  type Placement,
+  type PlacementStatus,
+} from "@skerry/api";
+import { listMembers } from "@skerry/interpret";
+import { isRecord } from "@skerry/kube";
 import type { Assessment } from "./assess.ts";
 
-/** A message names this many members, so that its size does not grow with the fleet. */
-const MAX_NAMED = 3;
+export const FOLDED = "Folded";
+
+/** The most that is shown of one member's status, and of all together. The hub stores 1.5 MiB in an object. */
+const MAX_STATUS_BYTES = 8192;
+const MAX_STATUSES_BYTES = 262_144;
 
 const WORST_FIRST = [
   "Refused",
@@ -16,20 +27,41 @@ const WORST_FIRST = [
   "Pending",
 ] as const;
 
+/** Why the object's own status is not what it should be. */
+export type Trouble = Pick<Finding, "reason" | "message">;
+
+export function troubleOf(
+  parts: readonly Assessment[],
+  problem: string | undefined,
+  refusal: { message: string } | undefined,
+): Trouble | undefined {
+  if (refusal)
+    return { reason: "StatusRefused", message: `the hub refused the object's status: ${refusal.message}` };
+  const message = problem ?? listMembers(parts.filter(({ isBroken }) => isBroken));
+  return message ? { reason: "ExpressionFailed", message } : undefined;
+}
+
 export function foldPlacement(
   placement: Placement,
   members: readonly Assessment[],
+  trouble: Trouble | undefined,
   now: Date,
 ): PlacementStatus {
   const observedGeneration = placement.metadata.generation;
-  const findings = [scheduled(placement), applied(placement, members), ...fits(placement, members)];
-  const summary = members.map(({ name, replicas, state }) =>
-    replicas === undefined ? `${name}:${state}` : `${name}=${replicas}:${state}`,
+  const findings = [
+    scheduled(placement),
+    applied(placement, members),
+    ...fits(placement, members),
+    ...served(placement),
+    ...(trouble ? [{ type: FOLDED, status: "False", ...trouble } as const] : []),
+  ];
+  const summary = members.map(({ name, share, state }) =>
+    share === undefined ? `${name}:${state}` : `${name}=${share}:${state}`,
   );
   return {
     observedGeneration,
     summary: summary.join(" "),
-    clusters: members.map(({ name, state, message }) => ({ name, state, message })),
+    clusters: copiesOf(members),
     conditions: dateFindings(
       findings.map((finding) => ({ ...finding, observedGeneration })),
       placement.status?.conditions,
@@ -38,11 +70,20 @@ export function foldPlacement(
   };
 }
 
-export function listMembers(members: readonly Assessment[]): string {
-  const named = members.slice(0, MAX_NAMED).map(({ name, state, message }) => `${name}: ${message ?? state}`);
-  return [...named, ...(members.length > MAX_NAMED ? [`and ${members.length - MAX_NAMED} more`] : [])].join(
-    "; ",
-  );
+function copiesOf(members: readonly Assessment[]): CopyStatus[] {
+  const most = Math.min(MAX_STATUS_BYTES, MAX_STATUSES_BYTES / members.length);
+  return members.map(({ name, state, message, status }) => {
+    if (!isRecord(status) || Object.keys(status).length === 0) return { name, state, message };
+    const bytes = Buffer.byteLength(JSON.stringify(status));
+    return { name, state, message, ...(bytes > most ? { omittedBytes: bytes } : { status }) };
+  });
+}
+
+function served({ spec: { unserved = [], resource } }: Placement): Finding[] {
+  if (unserved.length === 0) return [];
+  const members = listMembers(unserved.map((name) => ({ name, state: "Held", message: "no copy" })));
+  const message = `${members}; install the API of ${resource.kind} (${resource.apiVersion}) there, or leave them out of the policy`;
+  return [{ type: "Served", status: "False", reason: "ApiNotServed", message }];
 }
 
 function scheduled({ spec }: Placement): Finding {

@@ -1,9 +1,11 @@
+import { CRD } from "@skerry/api";
 import { splitKey } from "@skerry/kube";
 import { Fleet, followSources, type Result, type Service, together } from "@skerry/runtime";
 import { openMember } from "./member-view.ts";
 import { Readiness } from "./readiness.ts";
 import { reportCluster, resourcesDueIn } from "./report-cluster.ts";
 import { ObjectReporter } from "./report-object.ts";
+import { reportType } from "./report-type.ts";
 
 export const status: Service = {
   name: "status",
@@ -11,6 +13,7 @@ export const status: Service = {
     const { view, bus } = context;
     const objects = context.queue("objects", 32);
     const clusters = context.queue("clusters", 8);
+    const types = context.queue("types", 2);
 
     const members = new Fleet((name, scope) => {
       const listeners = {
@@ -32,6 +35,13 @@ export const status: Service = {
       replayClusters();
     };
 
+    // One ResourceType, or a CRD, can make another invalid.
+    const replayTypes = () => types.replay(view.resourceTypes().map(({ metadata }) => metadata.name));
+    view.policyChanges.listen((namespace) => namespace === "" && replayTypes(), signal);
+    view.sourceChanges.listen((key) => key.startsWith(`${CRD}/`) && replayTypes(), signal);
+    view.fleetChanges.listen(replayTypes, signal);
+    replayTypes();
+
     const away = new Set<string>();
     const reconcileCluster = async (name: string, scope: AbortSignal): Promise<Result> => {
       const member = members.get(name);
@@ -50,6 +60,7 @@ export const status: Service = {
       (scope) => members.run(view, opened, scope),
       (scope) => objects.run((key) => reporter.reconcile(key, scope), scope),
       (scope) => clusters.run((name) => reconcileCluster(name, scope), scope),
+      (scope) => types.run((name) => reportType(context, name, scope), scope),
     );
   },
 };

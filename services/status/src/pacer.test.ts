@@ -14,3 +14,14 @@ test("an outstanding answer is waited for, but not for ever, and a final status 
   expect(pacer.delay("a", "final")).toBe(0);
   expect(pacer.delay("a", "unsettled")).toBe(30_000);
 });
+
+test("the members' own statuses are written seldom, but for the first change after a final status", () => {
+  let now = 0;
+  const pacer = new Pacer(() => now);
+
+  pacer.wroteDetails("a", "moving");
+  now += 4000;
+  expect(pacer.detailDelay("a")).toBe(6000);
+  pacer.wroteDetails("a", "final");
+  expect(pacer.detailDelay("a")).toBe(0);
+});

@@ -2,6 +2,8 @@
 const PATIENCE_MS = 30_000;
 /** The least time between two writes for one object, unless the second is the last. */
 const SPACING_MS = 1000;
+/** The same for a Placement in which only the members' own statuses have changed. */
+const DETAIL_SPACING_MS = 10_000;
 
 export type Phase =
   /** Somebody has yet to answer. After a restart that is everybody, and nothing has changed. */
@@ -15,6 +17,7 @@ export class Pacer {
   readonly #now: () => number;
   readonly #unsettledSince = new Map<string, number>();
   readonly #writtenAt = new Map<string, number>();
+  readonly #detailedAt = new Map<string, number>();
 
   constructor(now: () => number = () => performance.now()) {
     this.#now = now;
@@ -32,12 +35,24 @@ export class Pacer {
     return Math.max(0, patientUntil - now, spacedUntil - now);
   }
 
+  /** How much longer a change of the members' own statuses, and of nothing else, has to wait. */
+  detailDelay(key: string): number {
+    return Math.max(0, (this.#detailedAt.get(key) ?? -Infinity) + DETAIL_SPACING_MS - this.#now());
+  }
+
   wrote(key: string): void {
     this.#writtenAt.set(key, this.#now());
+  }
+
+  /** One late detail may follow a final status without the long wait. */
+  wroteDetails(key: string, phase: Phase): void {
+    if (phase === "final") this.#detailedAt.delete(key);
+    else this.#detailedAt.set(key, this.#now());
   }
 
   forget(key: string): void {
     this.#unsettledSince.delete(key);
     this.#writtenAt.delete(key);
+    this.#detailedAt.delete(key);
   }
 }

@@ -1,118 +1,162 @@
-import { isDeployment, type Placement } from "@skerry/api";
-import { hasCode, type KubeObject, sameJson } from "@skerry/kube";
-import { allOf, type Context, type Fleet, type Result } from "@skerry/runtime";
-import { type Assessment, assessShare, assessWithdrawal } from "./assess.ts";
-import { crampedOf } from "./cramped.ts";
-import { readDeploymentStatus } from "./deployment-status.ts";
-import { foldDeployment } from "./fold-deployment.ts";
-import { foldPlacement } from "./fold-placement.ts";
-import type { Facts, MemberView } from "./member-view.ts";
+import {
+  conditionOf,
+  isAutoscaler,
+  type Placement,
+  type PlacementStatus,
+  scalesFleet,
+  sourceRefOf,
+} from "@skerry/api";
+import { foldStatus, type Reading, type Spread } from "@skerry/interpret";
+import { hasCode } from "@skerry/kube";
+import type { Context, Fleet, Result } from "@skerry/runtime";
+import { isLeftReady, isUnspoken } from "./authorship.ts";
+import { FOLDED, foldPlacement, troubleOf } from "./fold-placement.ts";
+import type { MemberView } from "./member-view.ts";
 import { Pacer, type Phase } from "./pacer.ts";
+import { changeOf, phaseOf } from "./phase.ts";
 import type { Readiness } from "./readiness.ts";
 import { suspectRestore } from "./restore.ts";
+import { type News, SourceWriter } from "./source-writer.ts";
+import { spreadOf } from "./spread.ts";
+import { survey } from "./survey.ts";
 
-const NO_FACTS: Facts = { order: undefined, outcome: undefined, seen: undefined };
 const UNPLACED = {
+  clusters: [],
   frozen: { reason: "NoPlacement", message: "it has no Placement, so its copies are not followed" },
 };
 
-interface Write {
-  readonly object: KubeObject;
-  readonly status: object;
-}
-
-/** Writes the status of each Placement, and of each Deployment. */
+/** Writes the status of each Placement, and of the object that it places. */
 export class ObjectReporter {
   readonly #context: Context;
   readonly #members: Fleet<MemberView>;
   readonly #readiness: Readiness;
+  readonly #sources: SourceWriter;
   readonly #pacer = new Pacer();
 
   constructor(context: Context, members: Fleet<MemberView>, readiness: Readiness) {
     this.#readiness = readiness;
     this.#context = context;
     this.#members = members;
+    this.#sources = new SourceWriter(context.hub);
   }
 
   async reconcile(key: string, signal: AbortSignal): Promise<Result> {
-    const { view } = this.#context;
+    const { view, hub } = this.#context;
     const hubId = view.trusted?.id;
     if (hubId === undefined) return;
-    const source = view.object(key);
+    const source = view.reading(key);
     const placement = view.placementOf(key);
     if (!placement) return this.#reportUnplaced(key, source, signal);
 
-    const factsIn = (name: string) => this.#members.get(name)?.factsOf(key) ?? NO_FACTS;
-    const { clusters, withdrawals = [] } = placement.spec;
-    const subject = {
-      source: view.reading(key),
-      placement,
-      hubId,
-      clusterOf: (name: string) => view.cluster(name),
-    };
-    const shares = clusters.map((share) => ({
-      ...assessShare(subject, share, this.#readiness.absence(share.name), factsIn(share.name)),
-      cramped: crampedOf(placement.spec, share, factsIn(share.name)),
-    }));
-    const leaving = withdrawals.map((entry) =>
-      assessWithdrawal(entry, this.#readiness.absence(entry.cluster), factsIn(entry.cluster)),
+    const { parts, members } = survey(
+      { source, placement, hubId, clusterOf: (name) => view.cluster(name) },
+      {
+        factsIn: (name) => this.#members.get(name)?.factsOf(key),
+        absenceOf: (name) => this.#readiness.absence(name),
+      },
     );
-    const all = [...shares, ...leaving];
-
-    for (const { name: cluster, ahead } of all) {
+    for (const { name: cluster, ahead } of members) {
       if (ahead)
-        await suspectRestore(this.#context.hub, { source, placement }, { ...ahead, cluster }, signal);
+        await suspectRestore(hub, { source: source?.object, placement }, { ...ahead, cluster }, signal);
     }
 
     const now = new Date();
-    const writes = [
-      ...changed(placement, placement.status, foldPlacement(placement, all, now)),
-      ...(source && isDeployment(source) && !source.metadata.deletionTimestamp
-        ? changed(
-            source,
-            readDeploymentStatus(source["status"]),
-            foldDeployment(source, placement.spec, shares, now),
-          )
-        : []),
-    ];
-    return this.#write(key, phaseOf(placement, all), writes, signal);
-  }
+    const isOurs = source && (this.#sources.hasAsked(key) || !isUnspoken(source, placement, parts));
+    const { news, problem } = isOurs
+      ? this.#fold(key, source, spreadOf(source, placement.spec, parts, now), true)
+      : {};
+    const refusal = () => news && this.#sources.refusalOf(key);
+    const placementStatus = () =>
+      foldPlacement(placement, members, troubleOf(parts, problem, refusal()), now);
 
-  /** What was last said of a Deployment must not stand for ever once nothing follows it. */
-  async #reportUnplaced(key: string, source: KubeObject | undefined, signal: AbortSignal): Promise<Result> {
-    const before = source && isDeployment(source) ? readDeploymentStatus(source["status"]) : undefined;
-    if (!source || !before?.conditions.length) return this.#pacer.forget(key);
-    return this.#write(
-      key,
-      "unsettled",
-      changed(source, before, foldDeployment(source, UNPLACED, [], new Date())),
-      signal,
-    );
-  }
-
-  async #write(key: string, phase: Phase, writes: readonly Write[], signal: AbortSignal): Promise<Result> {
-    const { hub, view } = this.#context;
+    const expected = changeOf(placement.status, placementStatus());
+    const phase = phaseOf(placement, members, expected);
     const ms = this.#pacer.delay(key, phase);
-    if (writes.length === 0) return;
+    if (!news && expected === "none") return;
     if (ms > 0) return { kind: "wait", ms };
 
-    this.#pacer.wrote(key);
-    const writing = writes.map(async ({ object, status }) => {
-      try {
-        await view.echo(await hub.setStatus(object, status, signal), object.metadata.resourceVersion, signal);
-      } catch (error) {
-        if (!hasCode(error, 404)) throw error;
-      }
-    });
-    await allOf(writing);
+    // The object goes first: the Placement tells of a refusal, and whoever sees it Ready may look at the object next.
+    const written = news && (await this.#writeSource(key, news, placement.status !== undefined, signal));
+    const status = placementStatus();
+    const change = changeOf(placement.status, status);
+    const detailsIn = change === "details" ? this.#pacer.detailDelay(key) : 0;
+    if (change !== "none" && !detailsIn) await this.#writePlacement(key, placement, status, phase, signal);
+    if (written) await view.echo(written, news.source.object.metadata.resourceVersion, signal);
+
+    const wait = Math.min(detailsIn || Infinity, refusal()?.retryIn ?? Infinity);
+    return wait < Infinity ? { kind: "wait", ms: wait } : undefined;
   }
-}
 
-const changed = (object: KubeObject, before: unknown, status: object): Write[] =>
-  sameJson(before, status) ? [] : [{ object, status }];
+  #fold(
+    key: string,
+    source: Reading,
+    spread: Spread,
+    isPlaced: boolean,
+  ): { news?: News | undefined; problem?: string | undefined } {
+    const { object } = source;
+    const policies = () => this.#context.view.policiesFor(object.metadata.namespace);
+    // The autoscaler service writes the status of such an HPA.
+    if (
+      object.metadata.deletionTimestamp ||
+      (isAutoscaler(object) && scalesFleet(object, policies(), isPlaced))
+    )
+      return {};
+    const { status, problem } = foldStatus(source, spread) ?? {};
+    return {
+      news: status && this.#sources.isNews(key, { source, status }) ? { source, status } : undefined,
+      problem,
+    };
+  }
 
-function phaseOf(placement: Placement, members: readonly Assessment[]): Phase {
-  if (members.some(({ settled }) => !settled)) return "unsettled";
-  if (placement.metadata.deletionTimestamp && members.length === 0) return "unsettled";
-  return members.some(({ state, workload }) => workload && state !== "Ready") ? "moving" : "final";
+  /** What Skerry last said of an object must not stand for ever once nothing follows it. Another's word is left alone. */
+  async #reportUnplaced(key: string, source: Reading | undefined, signal: AbortSignal): Promise<Result> {
+    const wasOurs = source && (this.#sources.hasAsked(key) || isLeftReady(source));
+    const { news } = wasOurs
+      ? this.#fold(key, source, spreadOf(source, UNPLACED, [], new Date()), false)
+      : {};
+    if (!news) {
+      this.#sources.forget(key);
+      return this.#pacer.forget(key);
+    }
+    const ms = this.#pacer.delay(key, "unsettled");
+    if (ms > 0) return { kind: "wait", ms };
+    const written = await this.#writeSource(key, news, false, signal);
+    if (written) await this.#context.view.echo(written, news.source.object.metadata.resourceVersion, signal);
+    const refusal = this.#sources.refusalOf(key);
+    return refusal && { kind: "wait", ms: refusal.retryIn };
+  }
+
+  async #writeSource(key: string, news: News, mayBeStored: boolean, signal: AbortSignal) {
+    const earlier = this.#sources.refusalOf(key);
+    if (earlier?.retryIn) return undefined;
+    this.#pacer.wrote(key);
+    const written = await this.#sources.write(key, news, mayBeStored, signal);
+    const refusal = this.#sources.refusalOf(key)?.message;
+    if (refusal && refusal !== earlier?.message)
+      this.#context.log.warn({ key }, `the hub refused its status: ${refusal}`);
+    return written;
+  }
+
+  async #writePlacement(
+    key: string,
+    placement: Placement,
+    status: PlacementStatus,
+    phase: Phase,
+    signal: AbortSignal,
+  ) {
+    const { hub, view, emit } = this.#context;
+    this.#pacer.wrote(key);
+    const written = await hub.setStatus(placement, status, signal).catch((error: unknown) => {
+      if (!hasCode(error, 404)) throw error;
+    });
+    if (!written) return;
+    this.#pacer.wroteDetails(key, phase);
+
+    const trouble = conditionOf(status.conditions, FOLDED);
+    if (trouble && trouble.message !== conditionOf(placement.status?.conditions, FOLDED)?.message) {
+      const data = { resource: sourceRefOf(placement), reason: trouble.reason, message: trouble.message };
+      await emit({ name: "status.failed", data, occasion: written.metadata.resourceVersion });
+    }
+    await view.echo(written, placement.metadata.resourceVersion, signal);
+  }
 }
