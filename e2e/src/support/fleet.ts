@@ -1,5 +1,14 @@
 import { join } from "node:path";
-import { Cluster, clusterRef, conditionOf, Placement, placementRefFor } from "@skerry/api";
+import {
+  Cluster,
+  clusterPlacements,
+  clusterRef,
+  conditionOf,
+  Placement,
+  placementRefFor,
+  placements,
+  sourceRefOf,
+} from "@skerry/api";
 import { groupOf, keyOf, type Manifest, refOf, sameJson, valueAt } from "@skerry/kube";
 import { type LabDescription, labProcesses, readLab } from "@skerry/lab";
 import { afterAll, expect, inject } from "vitest";
@@ -113,6 +122,23 @@ export class Fleet {
     await expect
       .poll(async () => (await sides()).filter(([actual, recorded]) => !sameJson(actual, recorded)))
       .toEqual([]);
+    await expect.poll(() => this.#outdatedCopies()).toEqual([]);
+  }
+
+  /** So do the members' own statuses in a Placement. That of a run which has ended is not the copy's to change. */
+  async #outdatedCopies(): Promise<string[]> {
+    const all = [...(await this.hub.list(placements)), ...(await this.hub.list(clusterPlacements))];
+    const checks = all
+      .map((object) => Placement.parse(object))
+      .flatMap((placement) =>
+        (placement.status?.clusters ?? []).map(async ({ name, state, status }) => {
+          const member = this.members.find(({ context }) => context === name);
+          if (!member || !status || state === "Complete" || state === "Failed") return [];
+          const copy = await member.get(sourceRefOf(placement));
+          return sameJson(status, copy?.["status"]) ? [] : [`${placement.metadata.name} in ${name}`];
+        }),
+      );
+    return (await Promise.all(checks)).flat();
   }
 
   async #actualAndRecorded(member: Site): Promise<unknown[]> {
