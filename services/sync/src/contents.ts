@@ -16,7 +16,8 @@ import type { Target } from "./target.ts";
 export interface RemovalTarget extends Target {
   /** Whether a copy will go by itself, along with what holds it. */
   readonly willFollow: (key: string) => boolean;
-  readonly users: { inspect(resource: Ref): Promise<Verdict> };
+  /** Whether a workload in the member names the object. */
+  readonly inspectUse: (resource: Ref) => Promise<Verdict>;
 }
 
 export type Verdict =

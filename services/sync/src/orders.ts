@@ -12,6 +12,7 @@ export class Orders {
   readonly #joined: string;
   readonly #epoch: number;
   readonly #askedAt = new WeakMap<Desired, number>();
+  readonly #arrivedAt = new WeakMap<Desired, number>();
   readonly #producers = new Set<string>();
 
   constructor(mirror: Mirror<Desired>, { joined, epoch }: { joined: string; epoch: number }) {
@@ -39,12 +40,21 @@ export class Orders {
     return performance.now() - (this.#askedAt.get(holder) ?? 0) < STRAGGLER_MS;
   }
 
+  /** By `performance.now()`, or 0 for one that was there at the start. */
+  arrivalOf(order: Desired): number {
+    return this.#arrivedAt.get(order) ?? 0;
+  }
+
   keys(): string[] {
     return [...this.#mirror.keys()].map((key) => this.#note(key));
   }
 
   listen(changed: (key: string) => void, signal: AbortSignal): void {
-    this.#mirror.changes.listen((key) => changed(this.#note(key)), signal);
+    this.#mirror.changes.listen((key) => {
+      const order = this.#mirror.get(key);
+      if (order?.action === "delete") this.#arrivedAt.set(order, performance.now());
+      changed(this.#note(key));
+    }, signal);
   }
 
   #note(recordKey: string): string {

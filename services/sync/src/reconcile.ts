@@ -14,6 +14,7 @@ import {
 import { KindNotServed, sameJson } from "@skerry/kube";
 import type { Result, WorkQueue } from "@skerry/runtime";
 import { apply } from "./apply.ts";
+import type { RemovalTarget } from "./contents.ts";
 import { type Gate, isApiComing, obstacleTo } from "./needs.ts";
 import type { Orders } from "./orders.ts";
 import { refusalOf } from "./refusal.ts";
@@ -103,7 +104,12 @@ async function bringInLine(sync: Sync, key: string, order: Apply, signal: AbortS
 }
 
 function takeAway({ target, orders, users }: Sync, order: Remove, signal: AbortSignal): Promise<Outcome> {
-  return remove({ ...target, users, willFollow: (other) => orders.willFollow(other, order) }, order, signal);
+  const remover: RemovalTarget = {
+    ...target,
+    willFollow: (other) => orders.willFollow(other, order),
+    inspectUse: (resource) => users.inspect(resource, orders.arrivalOf(order)),
+  };
+  return remove(remover, order, signal);
 }
 
 async function watchOver(sync: Sync, key: string, order: Hold): Promise<void> {

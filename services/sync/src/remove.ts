@@ -36,7 +36,7 @@ async function removeCopy(
 
 const inspect = (target: RemovalTarget, resource: Ref, signal: AbortSignal): Promise<Verdict> =>
   POD_DEPENDENCY_KINDS.has(groupKindOf(resource))
-    ? target.users.inspect(resource)
+    ? target.inspectUse(resource)
     : inspectContents(target, resource, signal);
 
 export async function deleteCopy(

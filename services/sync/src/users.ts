@@ -26,8 +26,10 @@ export class Users {
     this.#byNamespace = new Recent((namespace) => survey(target, namespace, signal));
   }
 
-  async inspect(resource: Ref): Promise<Verdict> {
-    return (await this.#byNamespace.get(resource.namespace ?? "")).get(keyOf(resource)) ?? { kind: "empty" };
+  /** By what the member said after the removal was ordered. Removals that come together share one answer. */
+  async inspect(resource: Ref, orderedAt: number): Promise<Verdict> {
+    const verdicts = await this.#byNamespace.get(resource.namespace ?? "", orderedAt);
+    return verdicts.get(keyOf(resource)) ?? { kind: "empty" };
   }
 }
 
