@@ -20,6 +20,7 @@ export interface Release {
 const KUBERNETES = "1.34.3";
 const ETCD = "3.5.21";
 const NATS = "2.10.24";
+const HELM = "4.2.0";
 
 // Debian has no Kubernetes servers, and its kubectl is too old for these.
 function kubernetes(name: string, side: "server" | "client"): Program {
@@ -45,6 +46,7 @@ function tarball(repository: string, name: string, version: string): Program["re
 
 export const PROGRAM_NAMES = [
   "etcd",
+  "helm",
   "kube-apiserver",
   "kube-controller-manager",
   "kube-scheduler",
@@ -61,6 +63,16 @@ export const catalog: Readonly<Record<ProgramName, Program>> = {
     conda: "etcd>=3.4",
     debian: { package: "etcd-server", file: "usr/bin/etcd" },
     release: tarball("etcd-io/etcd", "etcd", ETCD),
+  },
+  // Only tests ask for it.
+  helm: {
+    oldest: [4, 0],
+    versionArgs: ["version", "--short"],
+    conda: `kubernetes-helm=${HELM}`,
+    release(os, arch) {
+      const url = `https://get.helm.sh/helm-v${HELM}-${os}-${arch}.tar.gz`;
+      return { url, checksumUrl: `${url}.sha256sum`, entry: `${os}-${arch}/helm` };
+    },
   },
   "kube-apiserver": kubernetes("kube-apiserver", "server"),
   "kube-controller-manager": kubernetes("kube-controller-manager", "server"),

@@ -1,0 +1,6 @@
+apiVersion: shop.example.test/v1
+kind: Banner
+metadata:
+  name: {{ .Release.Name }}
+spec:
+  text: {{ .Values.greeting | quote }}
