@@ -51,12 +51,11 @@ export function assessShare(
 ): Assessment {
   const { source, placement } = subject;
   const { outcome, seen } = facts;
-  const own = outcome?.state === "Applied" ? outcome.replicas : undefined;
   const copy = absence === undefined ? ourCopyOf(subject, seen?.copy) : undefined;
   const report = {
     status: copy && (copy.status ?? {}),
     generation: copy?.generation,
-    replicas: own ?? share.replicas,
+    replicas: outcome?.replicas ?? share.replicas,
   };
   const about = { ...report, name: share.name, share: share.replicas };
 

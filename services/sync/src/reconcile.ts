@@ -125,8 +125,10 @@ async function record(
   answer: Outcome,
 ): Promise<void> {
   const stored = outcomes.get(key);
-  // That a run has started must outlast whatever is said of the copy afterwards.
-  const outcome = answer.state === "Removed" ? answer : { ...answer, run: answer.run ?? stored?.run };
+  // That a run has started must outlast whatever is said of the copy afterwards, and its count until it is written.
+  const replicas = answer.state === "Applied" ? answer.replicas : stored?.replicas;
+  const outcome =
+    answer.state === "Removed" ? answer : { ...answer, replicas, run: answer.run ?? stored?.run };
   if (sameJson(outcome, stored)) return;
   await announce(target, order, outcome);
   await outcomes.put(key, outcome);

@@ -7,6 +7,8 @@ const answer = z.object({
   digest: z.string(),
   /** The last run that was started in the member. */
   run: z.string().optional(),
+  /** The copy's count as last applied, where an override or an autoscaler has made it other than the share. */
+  replicas: z.int().optional(),
 });
 
 const Outcome = z.discriminatedUnion("state", [
@@ -19,8 +21,6 @@ const Outcome = z.discriminatedUnion("state", [
     fingerprint: z.string().optional(),
     /** The copy's `owned` as it was accepted. */
     owned: z.string().optional(),
-    /** The copy's count, where an override or an autoscaler has made it other than the share. */
-    replicas: z.int().optional(),
     /** An autoscaler in the member owns the count. */
     autoscaled: z.boolean().optional(),
     message: z.string().optional(),

@@ -6,13 +6,21 @@
 import { isRecord, type KubeObject, listAt, type Path, sameJson, valueAt } from "@skerry/kube";
 import { foldConditions } from "../fold/conditions.ts";
 import { counterOf } from "../fold/counts.ts";
-import { inAll, observedGenerationOf, sumOf } from "../fold/parts.ts";
+import { inAll, isRefused, observedGenerationOf, sumOf } from "../fold/parts.ts";
 import type { Fold, Part, Spread, Status } from "../interpreter.ts";
 import { textIn } from "../status-fields.ts";
 
 const COUNT = /^replicas$|Replicas$/;
 /** A bound or a goal is the spec's, and no count of pods. */
 const SETTING = /^(min|max)/;
+
+/** What a reader who waits on a phase or a flag takes for success. */
+const soundsWell = (value: unknown) =>
+  value === true ||
+  (typeof value === "string" &&
+    /^(ready|running|active|available|healthy|succeeded|successful|completed?|bound|synced|up|ok|true)$/i.test(
+      value,
+    ));
 
 /** `counted` is where the scale subresource finds the replicas in a status. */
 export function conventionalFold(schema: unknown, counted: Path | undefined): Fold {
@@ -27,6 +35,8 @@ export function conventionalFold(schema: unknown, counted: Path | undefined): Fo
       if (at.length === 0 && field === "observedGeneration" && values.every(Number.isInteger))
         // Were it missing, kstatus would not wait for it.
         return [field, observedGenerationOf(source, spread.parts) ?? 0];
+      if (at.length === 0 && field === "observedGeneration")
+        return [field, observedAsText(source, spread.parts)];
       if (field === "conditions" && values.every(isConditionList))
         return [field, foldConditions(source, spread, path) ?? []];
       if ((isOnTheWay || (COUNT.test(field) && !SETTING.test(field))) && values.every(Number.isInteger))
@@ -35,7 +45,10 @@ export function conventionalFold(schema: unknown, counted: Path | undefined): Fo
       const isRequired = listAt(shape, "required").includes(field);
       return [
         field,
-        agreed(spread.parts, path) ?? (isRequired ? leastReady(source, spread.parts, path) : undefined),
+        agreed(spread, path) ??
+          (isRequired
+            ? leastReady(source, spread.parts, path, valueAt(shape, "properties", field))
+            : undefined),
       ];
     });
     return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
@@ -53,17 +66,33 @@ function countOf(source: KubeObject, spread: Spread, path: Path, isTotal: boolea
   return isAchievement ? count.achieved(path) : count.shown(sumOf(spread.parts, ...path));
 }
 
-function agreed(parts: readonly Part[], path: Path): unknown {
+/** Argo Rollouts, for one, writes it as a string. */
+function observedAsText(source: KubeObject, parts: readonly Part[]): string {
+  const hasActed = ({ isCurrent, status, generation = 1 }: Part) =>
+    isCurrent && Number(textIn(status, "observedGeneration")) >= generation;
+  return inAll(parts, hasActed)
+    ? String(source.metadata.generation)
+    : (textIn(source, "status", "observedGeneration") ?? "0");
+}
+
+function agreed({ parts, unplaced }: Spread, path: Path): unknown {
   const value = valueAt(parts[0]?.status, ...path);
+  if (soundsWell(value) && (unplaced || parts.some(isRefused))) return undefined;
   return inAll(parts, ({ status }) => sameJson(valueAt(status, ...path), value)) ? value : undefined;
 }
 
-function leastReady(source: KubeObject, parts: readonly Part[], path: Path): unknown {
+/** For a field that may not be left out. */
+function leastReady(source: KubeObject, parts: readonly Part[], path: Path, shape: unknown): unknown {
   const isWell = ({ state }: Part) => Number(state === "Ready" || state === "Complete");
-  const statuses = [
-    ...parts.toSorted((a, b) => isWell(a) - isWell(b)).map(({ status }) => status),
-    source["status"],
-  ];
-  const value = statuses.map((status) => valueAt(status, ...path)).find((one) => one !== undefined);
-  return value === true ? false : value;
+  const own = parts
+    .toSorted((a, b) => isWell(a) - isWell(b))
+    .map(({ status }) => valueAt(status, ...path))
+    .filter((one) => one !== undefined);
+  const value = own.find((one) => !soundsWell(one)) ?? own[0] ?? valueAt(source["status"], ...path);
+  if (!soundsWell(value)) return value;
+  if (value === true) return false;
+  const allowed = listAt(shape, "enum");
+  return allowed.length === 0 || allowed.includes("Unknown")
+    ? "Unknown"
+    : (allowed.find((one) => !soundsWell(one)) ?? value);
 }

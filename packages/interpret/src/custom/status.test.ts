@@ -72,6 +72,34 @@ describe("with only its CRD", () => {
     });
   });
 
+  test.each([
+    ["another member's failure", [saying({ stage: "Failed" })], "Failed"],
+    ["a silent member", [SILENT], "Unknown"],
+    ["a refused edit", [saying({ stage: "Ready" }, { state: "Refused", isCurrent: false })], "Unknown"],
+    ["nothing else", [saying({ stage: "Ready" })], "Ready"],
+  ])("a required phase that is Ready in one member gives way to %s", (_, others, stage) => {
+    expect(fold([saying({ stage: "Ready" }), ...others]).status).toEqual({ stage });
+  });
+
+  test("trouble does not clear when its member falls silent, nor is it ready while replicas have no place", () => {
+    const well = saying({ conditions: [condition("Degraded", "False"), condition("Ready", "True")] });
+    const previous = { conditions: [condition("Stalled", "True")] };
+    expect(fold([well, SILENT], { previous }).status.conditions.map(({ status }) => status)).toEqual(
+      Array(3).fill("Unknown"),
+    );
+
+    const { status } = foldStatus(typesWith().read(onHub({ size: 4 })), { ...across([well]), unplaced: 2 });
+    expect(conditionIn(status, "Ready")).toMatchObject({ status: "Unknown", reason: "Unplaced" });
+  });
+
+  test("an observedGeneration that is a string is the hub's too", () => {
+    expect(
+      ["6", "7"].map(
+        (observedGeneration) => fold([saying({ observedGeneration })]).status.observedGeneration,
+      ),
+    ).toEqual(["0", "2"]);
+  });
+
   test("Ready is true of this generation exactly when it is in every member, and trouble in one is the fleet's", () => {
     const copies = {
       ready: saying({ conditions: [condition("Ready", "True")] }),

@@ -17,7 +17,7 @@ const entriesAt = (document: unknown, path: Path) => listAt(document, ...path).f
 /** `path` leads from a status to its list of conditions. Undefined if there are none. */
 export function foldConditions(
   source: KubeObject,
-  { parts, now }: Spread,
+  { parts, unplaced, now }: Spread,
   path: Path = ["conditions"],
 ): Status[] | undefined {
   const previous = entriesAt(source["status"], path);
@@ -30,7 +30,10 @@ export function foldConditions(
   const folded = types.flatMap((type) => {
     const find = (entries: readonly Status[]) => entries.find((entry) => entry["type"] === type);
     const voices = said.map(({ part, conditions }) => ({ part, condition: find(conditions) }));
-    const [before, verdict] = [find(previous), HOLDS_IF_ANY.test(type) ? inAny(voices) : inEach(voices)];
+    const [before, verdict] = [
+      find(previous),
+      HOLDS_IF_ANY.test(type) ? inAny(voices) : inEach(voices, unplaced),
+    ];
     if (!verdict) return [];
 
     const condition = { ...(verdict.from ?? find(all)), ...verdict.changes };
@@ -73,11 +76,17 @@ function speaksOfLatest({ part, condition }: Voice): boolean {
 }
 
 function inAny(voices: readonly Voice[]): Verdict | undefined {
-  const [first] = [...saying(voices, "True"), ...saying(voices, "Unknown"), ...saying(voices, "False")];
-  return first && quoting(first, voices);
+  // A kind that imitates a Deployment says that it is stuck by Progressing=False.
+  const stuck = voices.filter(({ condition }) => condition?.["reason"] === "ProgressDeadlineExceeded");
+  const [troubled] = [...stuck, ...saying(voices, "True"), ...saying(voices, "Unknown")];
+  if (troubled) return quoting(troubled, voices);
+
+  const [well] = saying(voices, "False");
+  const silent = voices.map(({ part }) => part).filter((part) => !isKnown(part));
+  return silent.length > 0 ? unknownFor(silent, well?.condition) : well && quoting(well, voices);
 }
 
-function inEach(voices: readonly Voice[]): Verdict {
+function inEach(voices: readonly Voice[], unplaced: number | undefined): Verdict {
   const [against] = [...saying(voices, "False"), ...saying(voices, "Unknown")];
   if (against) return quoting(against, voices);
 
@@ -87,8 +96,11 @@ function inEach(voices: readonly Voice[]): Verdict {
     .map(({ part }) =>
       part.isCurrent ? { ...part, state: "Pending" as const, message: "it has not said" } : part,
     );
-  if (voices.length > 0 && silent.length === 0) return { from };
-  const message = listMembers(silent).slice(0, MAX_MESSAGE) || "it runs in no member";
+  return voices.length > 0 && silent.length === 0 && !unplaced ? { from } : unknownFor(silent, from);
+}
+
+function unknownFor(silent: readonly Part[], from: Status | undefined): Verdict {
+  const message = listMembers(silent).slice(0, MAX_MESSAGE) || "not all of it has a place";
   return { from, changes: { status: "Unknown", reason: silent[0]?.state ?? "Unplaced", message } };
 }
 

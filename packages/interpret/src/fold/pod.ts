@@ -51,7 +51,10 @@ function containersOf(source: KubeObject, sort: string, status: unknown, isHeard
     const [before, latest] = [find(source["status"]), find(status)];
     // Another member's copy may be shown now, but the server refuses to have a container that ended run again.
     const hasEnded = (one: unknown) => valueAt(one, "state", "terminated") !== undefined;
-    const chosen = !restarts(source) && hasEnded(before) && !hasEnded(latest) ? before : latest;
+    const isRetried =
+      textIn(source, "spec", "restartPolicy") === "OnFailure" &&
+      countIn(before, "state", "terminated", "exitCode") !== 0;
+    const chosen = !restarts(source) && !isRetried && hasEnded(before) && !hasEnded(latest) ? before : latest;
     if (!isRecord(chosen)) return [];
     const fields = Object.fromEntries(SHOWN.map((field) => [field, chosen[field]]));
     return { ...fields, ready: isHeard && chosen["ready"] === true };

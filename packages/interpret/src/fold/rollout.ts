@@ -46,10 +46,13 @@ export const hasAllAvailable = ({ status, replicas = 0 }: Part): boolean =>
 export function rolloutOf(source: KubeObject, spread: Spread, terms: Terms): Rollout {
   const { parts, unplaced, move, now } = spread;
   const { generation } = source.metadata;
-  const rolledOut = !unplaced && !move && inAll(parts, (part) => hasActed(part) && part.state === "Ready");
+  // A member that is to run nothing is not missed, for as long as the generation stays the one that it saw.
+  const isSeen = valueAt(source, "status", "observedGeneration") === generation;
+  const due = parts.filter(({ state, replicas }) => !(isSeen && state === "Unreachable" && replicas === 0));
+  const rolledOut = !unplaced && !move && inAll(due, (part) => hasActed(part) && part.state === "Ready");
   const isWhole =
     !unplaced &&
-    inAll(parts, (part) =>
+    inAll(due, (part) =>
       isLeftAlone(part)
         ? isKnown(part) && hasAllAvailable(part) && terms.isAvailable(part)
         : !move && part.state === "Ready",
@@ -66,7 +69,7 @@ export function rolloutOf(source: KubeObject, spread: Spread, terms: Terms): Rol
   return {
     observedGeneration,
     // A copy that is left alone is as updated as it was, until the source moves on.
-    updating: valueAt(source, "status", "observedGeneration") === generation ? parts : parts.filter(hasActed),
+    updating: isSeen ? parts : parts.filter(hasActed),
     mustLookUnfinished: observedGeneration === generation && !isWhole,
     isWhole,
     conditions: dateFindings(findings, Dated.parse(valueAt(source, "status", "conditions")), now),
