@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findProgram } from "@skerry/lab";
 import { beforeAll, expect, inject, test } from "vitest";
@@ -69,6 +70,18 @@ export function helm(fleet) {
       await ok(
         members[1].kubectl(`auth can-i list ${resource} -n shop --as=system:serviceaccount:shop:shop`),
       );
+  });
+
+  test("plan shows only what an upgrade would change", async () => {
+    const file = join(inject("scratch"), "shop.yaml");
+    writeFileSync(file, await ok(release("template", "shop", chart, "--no-hooks", "--set", "greeting=hej")));
+    const { changes } = JSON.parse(await ok(fleet.skerry("plan", "-n", "shop", "-f", file, "-o", "json")));
+    expect(changes.map(({ resource }) => resource.kind)).toEqual([
+      "ConfigMap",
+      "ConfigMap",
+      "Banner",
+      "Banner",
+    ]);
   });
 
   test("upgrade runs the hook again", async () => {

@@ -18,12 +18,25 @@ export function overlayRules(live: Rules, proposed: Proposal): Rules {
 /** The very object of the hub if the file would change nothing in it. */
 export function overlaySource(live: KubeObject | undefined, proposed: KubeObject): KubeObject {
   if (!live) return proposed;
-  const { name, namespace, labels, annotations } = proposed.metadata;
+  const { name, namespace, labels, annotations } = withHelmMarks(proposed.metadata, live);
   const content = without(isSecret(proposed) ? withEncodedData(proposed) : proposed, "metadata", "status");
   const result = KubeObject.parse(
     merged(live, { ...content, metadata: { name, namespace, labels, annotations } }),
   );
   return sameJson(result, live) ? live : result;
+}
+
+/** `helm template` leaves out what `helm upgrade` adds to each object. */
+function withHelmMarks(metadata: KubeObject["metadata"], live: KubeObject): KubeObject["metadata"] {
+  const marks = Object.entries(live.metadata.annotations ?? {}).filter(([key]) =>
+    key.startsWith("meta.helm.sh/"),
+  );
+  if (marks.length === 0) return metadata;
+  return {
+    ...metadata,
+    labels: { "app.kubernetes.io/managed-by": "Helm", ...metadata.labels },
+    annotations: { ...Object.fromEntries(marks), ...metadata.annotations },
+  };
 }
 
 function overlay<Item extends KubeObject>(
