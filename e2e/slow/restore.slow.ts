@@ -275,6 +275,9 @@ describe("a backup", () => {
     );
     await expectIntact();
 
+    // The tool that applied it can still drop a field by leaving it out.
+    await hub.put({ ...web, metadata: { ...web.metadata, labels: {} } });
+    expect((await hub.get(web)).metadata).not.toHaveProperty("labels");
     await hub.patch(web, { spec: { minReadySeconds: 1 } });
     await expect.poll(() => fleet.inMembers(web, "spec", "minReadySeconds")).toEqual([1, 1, undefined]);
   });

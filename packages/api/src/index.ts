@@ -10,6 +10,7 @@ export {
   FOLLOW,
   isAutoscaler,
   isKeptOnHub,
+  MANAGERS,
   OVERRIDE_LABEL,
   PROTECTED_LABEL,
   RECREATE,

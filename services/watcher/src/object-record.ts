@@ -17,7 +17,10 @@ export function objectRecordOf(object: KubeObject, hashKey: string): ObjectRecor
 
   if (isSecret(object)) {
     const { apiVersion, kind, type } = object;
-    const secretDigest = digestOf([without(object, "metadata"), metadata.labels, annotations ?? {}], hashKey);
+    const secretDigest = digestOf(
+      [without(object, "metadata"), metadata.labels, without(annotations, ...CONTROLS)],
+      hashKey,
+    );
     const controls = Object.entries(annotations ?? {}).filter(([key]) => CONTROLS.has(key));
     const shown = controls.length > 0 ? { ...metadata, annotations: Object.fromEntries(controls) } : metadata;
     return { type: "object", object: { apiVersion, kind, type, metadata: shown }, secretDigest };

@@ -16,6 +16,7 @@ import {
   keyOf,
   type Kube,
   type KubeObject,
+  messageOf,
   refOf,
   UserError,
 } from "@skerry/kube";
@@ -26,6 +27,7 @@ import { countOf, warn } from "../output.ts";
 import { boundRemovals } from "./bound-removals.ts";
 import { BACKUP_CONTENTS } from "./contents.ts";
 import { gapsIn } from "./gaps.ts";
+import { managersPatchFor } from "./managers.ts";
 import { errorFor, isEssential, readStore } from "./read-store.ts";
 
 const GAPS_SHOWN = 50;
@@ -59,15 +61,18 @@ export async function approveRestore(hub: Kube, approval: Approval, signal: Abor
   const current = await reread(hub, identity, signal);
   if (!recordedRestore(current)) await recordRestore(hub, current, "a backup was applied", signal);
   await hub.patch(HUB, { metadata: { annotations: { [BACKUP_CONTENTS]: null } } }, signal);
-  await inBatches(
-    marked.filter((object) => groupKindOf(object) !== groupKindOf(hubs)),
-    (object) =>
-      hub
-        .patch(refOf(object), { metadata: { annotations: unmarking(object) } }, signal)
-        .catch((error: unknown) => {
-          if (!hasCode(error, 404)) throw error;
-        }),
-  );
+  await inBatches(store.objects, async (object) => {
+    const isMarked = backupMarkOf(object) !== undefined && groupKindOf(object) !== groupKindOf(hubs);
+    const patches = [managersPatchFor(object), isMarked && { metadata: { annotations: unmarking(object) } }];
+    try {
+      for (const patch of patches) if (patch) await hub.patch(refOf(object), patch, signal);
+    } catch (error) {
+      if (hasCode(error, 404)) return;
+      // One namespace's object must not keep the whole hub read-only.
+      if (isMarked || !hasCode(error, 400, 403, 422)) throw error;
+      warn(`${describe(refOf(object))} did not take its field managers back: ${messageOf(error)}`);
+    }
+  });
 
   const { metadata } = await reread(hub, identity, signal);
   // The backup knows nothing of the epochs that came after it. The clock is ahead of them all.

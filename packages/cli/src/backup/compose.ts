@@ -28,6 +28,7 @@ import { boundRemovals } from "./bound-removals.ts";
 import { carryOver } from "./carry-over.ts";
 import { BACKUP_CONTENTS, contentsOf, encodeContents } from "./contents.ts";
 import { isA, isPlacement } from "./kinds.ts";
+import { withManagers } from "./managers.ts";
 import { inRestoreOrder } from "./order.ts";
 import { portable } from "./portable.ts";
 import { definedBy, type Store } from "./read-store.ts";
@@ -90,9 +91,12 @@ export function composeBackup(store: Store, { id, epoch }: Pick<Hub["spec"], "id
 
   const manifests = [
     ...kept.map((object) =>
-      portable(boundRemovals(object, known), {
-        keepStatus: ownsStatus(object, crds.get(groupKindOf(object))),
-      }),
+      withManagers(
+        portable(boundRemovals(object, known), {
+          keepStatus: ownsStatus(object, crds.get(groupKindOf(object))),
+        }),
+        object,
+      ),
     ),
     ...removalsFor(owed, kept),
   ];
