@@ -146,5 +146,6 @@ describe("the hub's admission policies", () => {
       (await hub.kubectl(`-n editors --as editor auth can-i ${what}.skerry.dev`)).stdout.trim();
     const asked = ["create overridepolicies", "list overridepolicies", "list placements", "patch placements"];
     expect(await Promise.all(asked.map(may))).toEqual(["yes", "yes", "yes", "no"]);
+    await ok(hub.kubectl("-n editors delete rolebinding edit"));
   });
 });
