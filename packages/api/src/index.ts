@@ -22,7 +22,15 @@ export { crdOf, schemaOf } from "./crd.ts";
 export type { Definition } from "./definition.ts";
 export { definitions } from "./definitions.ts";
 export { Duration, millisecondsOf } from "./duration.ts";
-export { Cluster, clusterRef, clusters, isAway, type Resources } from "./kinds/cluster.ts";
+export {
+  Cluster,
+  clusterRef,
+  clusters,
+  isAway,
+  isInDoubt,
+  isMostOf,
+  type Resources,
+} from "./kinds/cluster.ts";
 export { HUB, Hub, hubs, recordedRestore } from "./kinds/hub.ts";
 export {
   AppliedOverride,
@@ -36,6 +44,7 @@ export {
   APPROVAL,
   clusterPlacements,
   type CopyStatus,
+  FOLDED,
   isTiedTo,
   ownerUidOf,
   Placement,
@@ -89,6 +98,7 @@ export {
   SYSTEM_NAMESPACE,
 } from "./names.ts";
 export {
+  EVENTS_READER,
   HUB_KEY,
   MemberCredential,
   MEMBERSHIP,

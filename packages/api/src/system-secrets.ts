@@ -13,6 +13,9 @@ export const systemSecret = (name: string): Ref => ({
 /** On the hub: its `key` keys the hashes that stand for Secrets on the bus. */
 export const HUB_KEY = systemSecret("hub-key");
 
+/** On the hub: its `url` is where `skerry events` reads, with a credential that can do nothing else. */
+export const EVENTS_READER = systemSecret("events-reader");
+
 /** On the hub: how to reach the member. The address is here too, since a proxy's may hold a password. */
 export const MemberCredential = z.object({
   server: z.url(),

@@ -6,9 +6,10 @@
  * way to recover, so a restarted, wiped or replaced broker needs no code of its own.
  */
 import { Kvm } from "@nats-io/kv";
-import { headers, nanos } from "@nats-io/transport-node";
+import { headers } from "@nats-io/transport-node";
 import { messageOf } from "@skerry/kube";
-import { cloudEventOf, type Emit, EVENT_PREFIX, EVENT_STREAM } from "./events.ts";
+import { ensureEventStream } from "./event-stream.ts";
+import { cloudEventOf, type Emit, EVENT_PREFIX } from "./events.ts";
 import { type Feed, follow } from "./feed.ts";
 import { Lease } from "./lease.ts";
 import { type Link, openLink, type Server } from "./link.ts";
@@ -18,13 +19,15 @@ import { ensureStream, isMissingStream } from "./streams.ts";
 import { memberOfStream, type MemberTopic, type Topic } from "./topic.ts";
 import { Writer } from "./writer.ts";
 
-const EVENT_LIMITS = { max_age: nanos(7 * 24 * 3600_000), max_msgs: 1_000_000 };
 const TOMBSTONE_SWEEP_MS = 60_000;
 
 export interface BusOptions {
   readonly server: Server;
   /** Where events go, when outside subscribers have an account or a broker of their own. */
   readonly eventServer?: Server | undefined;
+  /** How long events are kept, in milliseconds. */
+  readonly eventsMaxAge?: number | undefined;
+  readonly onEvent?: (name: string) => void;
   /** A message that does not parse is skipped, after this is told. */
   readonly onUnreadable: (subject: string, cause: string) => void;
 }
@@ -48,28 +51,29 @@ interface Shared {
 export class Bus {
   readonly #link: Link;
   readonly #eventLink: Link;
-  readonly #onUnreadable: BusOptions["onUnreadable"];
+  readonly #options: BusOptions;
   readonly #failure = new AbortController();
   readonly #mirrors = new Map<string, Shared>();
   readonly failure: AbortSignal = this.#failure.signal;
 
-  static async open({ server, eventServer, onUnreadable }: BusOptions): Promise<Bus> {
+  static async open(options: BusOptions): Promise<Bus> {
+    const { server, eventServer, eventsMaxAge } = options;
     const link = await openLink(server);
     let eventLink = link;
     try {
       if (eventServer) eventLink = await openLink(eventServer);
-      await ensureStream(eventLink, { name: EVENT_STREAM, subjects: [`${EVENT_PREFIX}.>`], ...EVENT_LIMITS });
-      return new Bus(link, eventLink, onUnreadable);
+      await ensureEventStream(eventLink, eventsMaxAge);
+      return new Bus(link, eventLink, options);
     } catch (error) {
       await Promise.all([link.nats.close(), eventLink.nats.close()]);
       throw error;
     }
   }
 
-  private constructor(link: Link, eventLink: Link, onUnreadable: BusOptions["onUnreadable"]) {
+  private constructor(link: Link, eventLink: Link, options: BusOptions) {
     this.#link = link;
     this.#eventLink = eventLink;
-    this.#onUnreadable = onUnreadable;
+    this.#options = options;
     for (const { nats } of [link, eventLink]) {
       void nats.closed().then(() => this.#fail(new Error("the connection to NATS was lost")));
     }
@@ -118,7 +122,7 @@ export class Bus {
       const body = cloudEventOf(service, event, new Date());
       const contentType = headers();
       contentType.set("Content-Type", "application/cloudevents+json");
-      await this.#eventLink.stream
+      const { duplicate } = await this.#eventLink.stream
         .publish(`${EVENT_PREFIX}.${event.name}`, JSON.stringify(body), {
           msgID: body.id,
           headers: contentType,
@@ -127,6 +131,7 @@ export class Bus {
           this.#fail(new Error(`publishing an event to NATS: ${messageOf(error)}`));
           throw error;
         });
+      if (!duplicate) this.#options.onEvent?.(event.name);
     };
   }
 
@@ -178,7 +183,7 @@ export class Bus {
       try {
         return decoder.decode(subject, data);
       } catch (error) {
-        this.#onUnreadable(subject, messageOf(error));
+        this.#options.onUnreadable(subject, messageOf(error));
         return undefined;
       }
     };

@@ -1,16 +1,22 @@
 /** The public events: CloudEvents 1.0 in structured JSON. Every other subject is internal. */
 import { Share } from "@skerry/api";
-import { digestOf, keyOf, Ref } from "@skerry/kube";
+import { digestOf, keyOf, Ref, without } from "@skerry/kube";
 import * as z from "zod";
 
 export const EVENT_STREAM = "SKERRY_EVENTS";
 export const EVENT_PREFIX = "skerry.events.v1";
+export const EVENT_TYPE_PREFIX = "dev.skerry.";
 
-const OfCluster = z.object({ cluster: z.string() });
-const OfObject = z.object({ resource: Ref });
+const OfCluster = z.object({ cluster: z.string().describe("The member's name.") });
+const OfObject = z.object({ resource: Ref.describe("The object on the hub.") });
 const OfCopy = OfObject.extend(OfCluster.shape);
-const OfAutoscaler = OfObject.extend({ autoscaler: z.string() });
-const cause = { reason: z.string(), message: z.string() };
+const OfAutoscaler = OfObject.extend({
+  autoscaler: z.string().describe("The name of the HPA that scales it."),
+});
+const cause = {
+  reason: z.string().describe("The cause, as one word for programs."),
+  message: z.string().describe("The cause, for people. Its wording may change."),
+};
 
 export const eventSchemas = {
   "hub.restored": z
@@ -28,9 +34,9 @@ export const eventSchemas = {
   "cluster.unreachable": OfCluster.extend(cause).describe("A member is no longer Ready."),
   "placement.changed": OfObject.extend({
     policy: z.string().optional(),
-    reason: z.string().optional(),
-    clusters: z.array(Share),
-    previous: z.array(Share),
+    reason: z.string().optional().describe("The Placement's spec.reason, such as Scaled or FailedOver."),
+    clusters: z.array(Share).describe("The members that hold it now."),
+    previous: z.array(Share).describe("Those that held it before."),
   }).describe("An object's members or their shares have changed."),
   "placement.held": OfObject.extend({ edit: z.string() }).describe(
     "A withdrawal waits for `skerry approve`.",
@@ -58,7 +64,9 @@ export const eventSchemas = {
   "status.failed": OfObject.extend(cause).describe(
     "An expression failed on an object's status, or the hub refused that status.",
   ),
-  "object.deleted": OfCopy.extend({ cause: z.string().optional() }).describe("A copy was deleted."),
+  "object.deleted": OfCopy.extend({
+    cause: z.string().optional().describe("SourceDeleted, Moved, Unneeded, Withdrawn or Recreated."),
+  }).describe("A copy was deleted."),
   "object.released": OfCopy.extend({ message: z.string() }).describe(
     "A copy was left running, and is no longer Skerry's.",
   ),
@@ -76,19 +84,32 @@ export type Event = {
   [Name in EventName]: {
     readonly name: Name;
     readonly data: z.infer<(typeof eventSchemas)[Name]>;
-    /** Tells this occurrence from others with the same data. The same occurrence gets the same id. */
+    /** Tells this occurrence from others whose data differs at most in its message. It must be the same after a restart. */
     readonly occasion: string;
   };
 }[EventName];
 
 export type Emit = (event: Event) => Promise<void>;
 
-export function cloudEventOf(service: string, { name, data, occasion }: Event, now: Date) {
+/** Any event, one of a later release too. */
+export const CloudEvent = z.looseObject({
+  specversion: z.literal("1.0"),
+  id: z.string().describe("The same whenever this occurrence is published."),
+  source: z.string().describe("/skerry/ and the service that acted."),
+  type: z.string(),
+  subject: z.string().describe("Kind.group/namespace/name, a member's name, or the hub's id."),
+  time: z.iso.datetime().describe("When it was published."),
+  datacontenttype: z.literal("application/json"),
+  data: z.record(z.string(), z.unknown()),
+});
+export type CloudEvent = z.infer<typeof CloudEvent>;
+
+export function cloudEventOf(service: string, { name, data, occasion }: Event, now: Date): CloudEvent {
   return {
     specversion: "1.0",
-    id: digestOf([name, data, occasion]),
+    id: digestOf([name, without<unknown>(data, "message"), occasion]),
     source: `/skerry/${service}`,
-    type: `dev.skerry.${name}`,
+    type: EVENT_TYPE_PREFIX + name,
     subject: "resource" in data ? keyOf(data.resource) : "cluster" in data ? data.cluster : data.hub,
     time: now.toISOString(),
     datacontenttype: "application/json",

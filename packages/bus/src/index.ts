@@ -1,6 +1,15 @@
 export { Bus, type MemberBus } from "./bus.ts";
 export { Changes } from "./changes.ts";
-export { type Emit, type Event, EVENT_PREFIX, EVENT_STREAM, eventSchemas } from "./events.ts";
+export { readEvents, type Replay } from "./read-events.ts";
+export {
+  type CloudEvent,
+  type Emit,
+  type Event,
+  EVENT_PREFIX,
+  EVENT_STREAM,
+  EVENT_TYPE_PREFIX,
+  eventSchemas,
+} from "./events.ts";
 export { parseServer, type Server } from "./link.ts";
 export { Mirror } from "./mirror.ts";
 export { newPrivateKey, publicKeyOf, seal, unseal } from "./seal.ts";

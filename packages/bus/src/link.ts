@@ -36,8 +36,8 @@ export function parseServer(text: string): Server {
   };
 }
 
-export async function openLink({ address, tls, credential }: Server): Promise<Link> {
-  const nats = await connect({
+export function connectTo({ address, tls, credential }: Server): Promise<NatsConnection> {
+  return connect({
     servers: address,
     ...credential,
     ...(tls && { tls: {} }),
@@ -53,16 +53,20 @@ export async function openLink({ address, tls, credential }: Server): Promise<Li
       ? new UserError(`NATS at ${address} refused the credential`, "Put the user and password in its URL.")
       : new UserError(
           `cannot reach NATS at ${address}: ${messageOf(error)}`,
-          "Start it with `nats-server -js`, or correct --nats.",
+          "Start it with `nats-server -js`, or correct its address.",
         );
   });
+}
+
+export async function openLink(server: Server): Promise<Link> {
+  const nats = await connectTo(server);
   try {
     const admin = await jetstreamManager(nats, { timeout: REQUEST_TIMEOUT_MS });
     return { nats, admin, stream: admin.jetstream() };
   } catch (error) {
     await nats.close();
     throw new UserError(
-      `NATS at ${address} offers no JetStream: ${messageOf(error)}`,
+      `NATS at ${server.address} offers no JetStream: ${messageOf(error)}`,
       "Start it with -js, and enable JetStream for this account.",
     );
   }

@@ -45,13 +45,14 @@ export class Writer<Value, Memo> {
     return [...this.#memos.keys()];
   }
 
-  put(key: string, value: Value): Promise<void> {
+  /** @param after The value is stored only when this has succeeded, and keeps its place among the key's writes. */
+  put(key: string, value: Value, after?: Promise<unknown>): Promise<void> {
     this.#memos.set(key, this.#memoOf(value));
-    return this.#write({ key, value });
+    return this.#write({ key, value }, after);
   }
 
-  async delete(key: string): Promise<void> {
-    if (this.#memos.delete(key)) await this.#write({ key, value: undefined });
+  async delete(key: string, after?: Promise<unknown>): Promise<void> {
+    if (this.#memos.delete(key)) await this.#write({ key, value: undefined }, after);
   }
 
   /** Takes note of a message that was stored before this writer began. */
@@ -74,11 +75,14 @@ export class Writer<Value, Memo> {
     }
   }
 
-  #write(entry: Entry<Value>): Promise<void> {
+  #write(entry: Entry<Value>, after: Promise<unknown> | undefined): Promise<void> {
+    // Its failure is met below, which may be some time.
+    after?.catch(() => undefined);
     const subject = subjectOf(this.#topic.prefix, entry.key);
     const { head, parts } = encode(entry, (this.#link.nats.info?.max_payload ?? 2 ** 20) - HEADER_ALLOWANCE);
 
     return this.#inTurn(subject, async () => {
+      if (after) await after;
       for (const [index, part] of parts.entries()) {
         this.#parts.add(partSubject(subject, index));
         await this.#link.stream.publish(partSubject(subject, index), part);

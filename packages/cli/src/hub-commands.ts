@@ -12,7 +12,11 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
   program
     .command("init")
     .description("make a cluster a hub, or upgrade one")
-    .action(async () => (await import("./commands/init.ts")).init(program.opts(), signal));
+    .option(
+      "--events-url <url>",
+      "where `skerry events` is to read, with a reader's credential (or SKERRY_EVENTS_URL)",
+    )
+    .action(async (options) => (await import("./commands/init.ts")).init(andGlobal(options), signal));
 
   program
     .command("join <name>")
@@ -48,6 +52,36 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
     );
 
   program
+    .command("events [kind/name]")
+    .description("follow what Skerry decides and does, or replay it")
+    .option("--since <when>", "begin a duration ago, such as 10m, or at a time, such as 2030-01-01T12:00:00Z")
+    .addOption(
+      new Option("--from-sequence <number>", "begin with this event of the stream").conflicts("since"),
+    )
+    .option("--no-follow", "end with the last stored event, and begin with the first unless told otherwise")
+    .option(
+      "--type <types>",
+      "only these types or areas, with commas between, such as cluster,object.refused",
+    )
+    .option("-n, --namespace <name>", "only about objects in this namespace")
+    .option("--member <name>", "only about this member")
+    .option("--events-url <url>", "where to read (default: SKERRY_EVENTS_URL, then what the hub holds)")
+    .addOption(new Option("-o, --output <format>", "one CloudEvent on each line").choices(["json"]))
+    .addHelpText(
+      "after",
+      `
+Given a URL it does not ask the hub, so write KIND in full and in the singular.
+
+Examples:
+  skerry events --type cluster,placement.changed
+  skerry events deployment/web -n shop --since 1h
+  skerry events --no-follow -o json | jq -r .type | sort | uniq -c`,
+    )
+    .action(async (what, options) =>
+      (await import("./commands/events.ts")).events(what, andGlobal(options), signal),
+    );
+
+  program
     .command("backup")
     .description("print the hub's objects, Secrets included, in a form that an empty hub accepts")
     .addOption(new Option("-o, --output <format>", "how to print").choices(["yaml", "json"]).default("yaml"))
@@ -61,6 +95,10 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
     .description("run watcher, scheduler, dispatcher, sync, status, autoscaler, or all")
     .option("--nats <url>", "the bus, as nats://[USER:PASSWORD@]HOST:PORT (required)")
     .option("--events-nats <url>", "where events go, if not to --nats")
+    .option(
+      "--events-max-age <duration>",
+      "how long events are kept (default: as the stream has it, at first 168h)",
+    )
     .option(
       "--listen <host:port>",
       "where to serve /livez, /readyz and /metrics (default: a free loopback port)",

@@ -23,6 +23,12 @@ export async function resourceNamed(hub: Kube, word: string, signal: AbortSignal
   throw new UserError(`the hub has no kind named ${word}`, "`kubectl api-resources` lists the kinds.");
 }
 
+export function splitName(text: string): { kind: string; name: string } {
+  const [kind, name, ...rest] = text.split("/");
+  if (kind && name && rest.length === 0) return { kind, name };
+  throw new UserError(`${text} does not name an object`, "Write KIND/NAME, such as deployment/web.");
+}
+
 /** The hub's object that `KIND/NAME` stands for. */
 export async function objectNamed(
   hub: Kube,
@@ -30,10 +36,7 @@ export async function objectNamed(
   namespace: string,
   signal: AbortSignal,
 ): Promise<KubeObject> {
-  const [word, name, ...rest] = text.split("/");
-  if (!word || !name || rest.length > 0) {
-    throw new UserError(`${text} does not name an object`, "Write KIND/NAME, such as deployment/web.");
-  }
+  const { kind: word, name } = splitName(text);
   const { apiVersion, kind, namespaced } = await resourceNamed(hub, word, signal);
   const ref = { apiVersion, kind, name, ...(namespaced && { namespace }) };
   const object = await hub.get(ref, signal);

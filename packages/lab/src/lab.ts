@@ -56,7 +56,11 @@ export class Lab {
   /** Runs a `skerry` command on the hub, as its administrator. */
   async skerry(args: readonly string[], signal: AbortSignal): Promise<void> {
     const hub = ["--kubeconfig", this.layout.kubeconfig, "--context", HUB];
-    await run([...this.#skerry, ...args, ...hub], {}, signal).catch((error: unknown) => {
+    const env = {
+      ...process.env,
+      SKERRY_EVENTS_URL: natsUrls({ layout: this.layout, ...this.state }).eventsUrl,
+    };
+    await run([...this.#skerry, ...args, ...hub], { env }, signal).catch((error: unknown) => {
       signal.throwIfAborted();
       throw new UserError(
         `\`skerry ${args[0]}\` failed: ${messageOf(error).replace(/^error: /, "")}`,

@@ -6,7 +6,7 @@ export type { HubView } from "./hub-view.ts";
 export { type MemberContext, pushTask, readMembership } from "./member.ts";
 export { runServices } from "./run.ts";
 export type { Context, Service } from "./service.ts";
-export { MAX_WITHDRAWALS, readAllowList, readSettings } from "./settings.ts";
+export { MAX_WITHDRAWALS, readAllowList, readEventsUrl, readSettings } from "./settings.ts";
 export { type NamedTask, TaskSet } from "./task-set.ts";
 export { allOf, keepRunning, together, untilAborted } from "./tasks.ts";
 export { Waiters } from "./waiters.ts";

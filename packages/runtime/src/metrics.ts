@@ -1,8 +1,17 @@
+import { eventSchemas } from "@skerry/bus";
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 
 export interface QueueMetrics {
   depth(keys: number): void;
   reconciled(result: string, seconds: number): void;
+}
+
+interface Reading {
+  readonly name: string;
+  readonly help: string;
+  readonly labelNames?: readonly string[];
+  /** Values with the same labels add up. */
+  readonly read: () => Iterable<readonly [labels: Record<string, string>, value: number]>;
 }
 
 export class Metrics {
@@ -27,6 +36,20 @@ export class Metrics {
     registers: [this.registry],
   });
 
+  readonly events = new Counter({
+    name: "skerry_events_total",
+    help: "Events that were published, refusals and drift among them.",
+    labelNames: ["type"],
+    registers: [this.registry],
+  });
+
+  readonly propagation = new Histogram({
+    name: "skerry_propagation_duration_seconds",
+    help: "From when an edit on the hub was seen until every member that answers had taken or refused it.",
+    buckets: [0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60],
+    registers: [this.registry],
+  });
+
   readonly #depth = new Gauge({
     name: "skerry_queue_depth",
     help: "Keys that wait to be reconciled.",
@@ -45,6 +68,22 @@ export class Metrics {
   constructor() {
     // The default of 10 ms would keep an idle process awake.
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 200 });
+    // Prometheus sees no increase in a counter that first appears at 1.
+    for (const type of Object.keys(eventSchemas)) this.events.inc({ type }, 0);
+  }
+
+  /** A gauge that is read at each scrape until the signal aborts, so a replica that stands by has none. */
+  gauge({ read, ...about }: Reading, signal: AbortSignal): void {
+    if (signal.aborted) return;
+    const gauge: Gauge = new Gauge({
+      ...about,
+      registers: [this.registry],
+      collect() {
+        gauge.reset();
+        for (const [labels, value] of read()) gauge.inc(labels, value);
+      },
+    });
+    signal.addEventListener("abort", () => this.registry.removeSingleMetric(about.name), { once: true });
   }
 
   queue(service: string, queue: string): QueueMetrics {

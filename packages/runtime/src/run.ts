@@ -72,6 +72,8 @@ async function runSession(self: Process, services: readonly Service[], signal: A
   const bus = await Bus.open({
     server: settings.nats,
     eventServer: settings.eventsNats,
+    eventsMaxAge: settings.eventsMaxAge,
+    onEvent: (type) => metrics.events.inc({ type }),
     onUnreadable(subject, cause) {
       metrics.unreadable.inc();
       self.log.warn({ subject }, `skipped a message: ${cause}`);
@@ -92,7 +94,7 @@ async function runSession(self: Process, services: readonly Service[], signal: A
       return runWhileLeased(
         self,
         service,
-        { hub, view, bus, settings, log, queue, emit: bus.emitter(service.name) },
+        { hub, view, bus, settings, metrics, log, queue, emit: bus.emitter(service.name) },
         scope,
       );
     });

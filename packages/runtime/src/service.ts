@@ -2,6 +2,7 @@ import type { Bus, Emit } from "@skerry/bus";
 import type { Kube } from "@skerry/kube";
 import type { Logger } from "pino";
 import type { HubView } from "./hub-view.ts";
+import type { Metrics } from "./metrics.ts";
 import type { Settings } from "./settings.ts";
 import type { WorkQueue } from "./work-queue.ts";
 
@@ -18,6 +19,7 @@ export interface Context extends Facilities {
   readonly view: HubView;
   readonly bus: Bus;
   readonly settings: Settings;
+  readonly metrics: Metrics;
 }
 
 export interface Service {

@@ -3,14 +3,21 @@ import { parseServer } from "@skerry/bus";
 import { messageOf, UserError } from "@skerry/kube";
 import * as z from "zod";
 
+const NATS_FORM = "it must be nats://[USER:PASSWORD@]HOST:PORT";
+
 const NatsServer = z.string({ error: "it is required" }).transform((text, context) => {
   try {
     return parseServer(text);
   } catch {
-    context.addIssue("it must be nats://[USER:PASSWORD@]HOST:PORT");
+    context.addIssue(NATS_FORM);
     return z.NEVER;
   }
 });
+
+/** Zero for what is no duration. */
+const Milliseconds = z
+  .string()
+  .transform((text) => (Duration.safeParse(text).success ? millisecondsOf(text) : 0));
 
 const Address = z.string().transform((text, context) => {
   const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? [];
@@ -26,6 +33,10 @@ const Settings = z.object({
   context: z.string().optional(),
   nats: NatsServer,
   eventsNats: NatsServer.optional(),
+  eventsMaxAge: Milliseconds.refine(
+    (ms) => ms >= 1000,
+    "it must be a duration of at least 1s, such as 720h",
+  ).optional(),
   listen: Address.prefault("127.0.0.1:0"),
   logLevel: z
     .enum(["debug", "info", "warn", "error"], "it must be debug, info, warn or error")
@@ -45,12 +56,10 @@ const Settings = z.object({
     .regex(/^\d{1,9}$/, "it must be a whole number")
     .transform(Number)
     .default(MAX_WITHDRAWALS),
-  /** In milliseconds. */
-  autoscalePeriod: z
-    .string()
-    .transform((text) => (Duration.safeParse(text).success ? millisecondsOf(text) : 0))
-    .refine((ms) => ms >= 1000 && ms <= 3_600_000, "it must be a duration from 1s to 1h")
-    .prefault("15s"),
+  autoscalePeriod: Milliseconds.refine(
+    (ms) => ms >= 1000 && ms <= 3_600_000,
+    "it must be a duration from 1s to 1h",
+  ).prefault("15s"),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -62,6 +71,19 @@ export const readSettings = (flags: Flags, env: NodeJS.ProcessEnv): Settings => 
 /** The one setting that commands share with the services. */
 export const readAllowList = (allowUrls: string | undefined, env: NodeJS.ProcessEnv): string[] =>
   read(Settings.pick({ allowUrls: true }), { allowUrls }, env).allowUrls;
+
+/** Where outside tools read events, if the flag or its variable says. */
+export const readEventsUrl = (eventsUrl: string | undefined, env: NodeJS.ProcessEnv): string | undefined =>
+  read(
+    z.object({
+      eventsUrl: z
+        .string()
+        .refine((url) => NatsServer.safeParse(url).success, NATS_FORM)
+        .optional(),
+    }),
+    { eventsUrl },
+    env,
+  ).eventsUrl;
 
 function read<Schema extends z.ZodObject>(
   schema: Schema,

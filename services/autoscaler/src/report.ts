@@ -14,12 +14,17 @@ export async function report(
   const stored = object["status"];
   const status = nextStatus(stored, spec.metrics, { ...account, observedGeneration: generation }, new Date());
   if (!status) return;
-  const written = await hub.setStatus(object, status, signal);
 
   const stall = account.findings.find((found) => found.type !== "ScalingLimited" && found.status === "False");
-  if (stall && conditionOf(Stored.parse(stored).conditions, stall.type)?.reason !== stall.reason) {
+  const before = stall && conditionOf(Stored.parse(stored).conditions, stall.type);
+  if (stall && before?.reason !== stall.reason) {
     const data = { resource: target, autoscaler: name, reason: stall.reason, message: stall.message };
-    await emit({ name: "autoscaler.stalled", data, occasion: `${uid} ${resourceVersion}` });
+    await emit({
+      name: "autoscaler.stalled",
+      data,
+      occasion: `${uid} ${before?.reason} ${before?.lastTransitionTime}`,
+    });
   }
+  const written = await hub.setStatus(object, status, signal);
   await view.echo(written, resourceVersion, signal);
 }

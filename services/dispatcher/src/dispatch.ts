@@ -54,19 +54,33 @@ export async function dispatch(
   if (ms > 0) return { kind: "wait", ms };
   waiters.end(key);
 
-  const sent: Sent[] = [];
+  const completions = await Promise.allSettled(
+    news.map(async ({ cluster, outbox, draft }) => ({
+      cluster: cluster.metadata.name,
+      outbox,
+      isEnd: !draft,
+      record: await draft?.complete(),
+    })),
+  );
+  const completed = completions.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
+  // Once the outbox holds an order, nothing would bring a successor to announce it.
+  await announce(
+    context,
+    completed.flatMap(({ cluster, outbox, record }) =>
+      record && (record.action === "hold" || record.digest !== outbox.digestOf(key))
+        ? [{ cluster, record }]
+        : [],
+    ),
+  );
   await allOf(
-    news.map(async ({ cluster, outbox, draft }) => {
-      if (!draft) return outbox.delete(key);
-      const record = await draft.complete();
-      if (!record) return;
-      if (record.action === "hold" || record.digest !== outbox.digestOf(key))
-        sent.push({ cluster: cluster.metadata.name, record });
-      await outbox.put(key, record);
+    completed.map(async ({ outbox, isEnd, record }) => {
+      if (isEnd) await outbox.delete(key);
+      else if (record) await outbox.put(key, record);
     }),
   );
   waiters.moved(key);
-  await announce(context, sent);
+  // One member's failure has not held up the others.
+  for (const result of completions) if (result.status === "rejected") throw result.reason;
 }
 
 function inputsOf(view: HubView, key: string, epoch: number): Inputs {
@@ -124,7 +138,7 @@ async function announce({ emit }: Context, sent: readonly Sent[]): Promise<void>
   for (const { cluster, record } of sent) {
     if (record.action !== "hold" || record.state !== "Held") continue;
     const data = { resource: record.resource, cluster, reason: record.state, message: record.reason };
-    await emit({ name: "object.refused", data, occasion: record.version });
+    await emit({ name: "object.refused", data, occasion: `${record.version} ${record.reason}` });
   }
   const applied = sent.filter(({ record }) => record.action === "apply");
   if (!applied[0]) return;

@@ -1,5 +1,4 @@
 export type { Decided } from "./situation.ts";
-export { isInDoubt } from "./doubt.ts";
 export { fateOf } from "./fate.ts";
 export { reasonNotToRebalance, type Standing, standingsOf } from "./standings.ts";
 export { preview } from "./preview.ts";

@@ -39,10 +39,7 @@ export class Records {
     const { apiVersion, kind, ...name } = placementRefFor(refOf(source), isTaken);
     const metadata = { ...name, finalizers: [PLACEMENT_FINALIZER], ownerReferences: [ownerFor(source)] };
     const written = await hub.create({ apiVersion, kind, metadata, spec }, signal);
-    await Promise.all([
-      this.#announce(refOf(source), undefined, spec, written),
-      view.echo(written, undefined, signal),
-    ]);
+    await view.echo(written, undefined, signal);
   }
 
   /** Whether anything had to be written. Given the living source, it also ties the Placement to it, and takes off the requests that a decision has answered. */
@@ -53,10 +50,7 @@ export class Records {
     const metadata = source ? withoutRequests(tied, answered) : tied;
     if (metadata === placement.metadata && sameJson(spec, placement.spec)) return false;
     const written = await this.#context.hub.replace({ ...placement, metadata, spec }, signal);
-    await Promise.all([
-      this.#announce(sourceRefOf(placement), placement.spec, spec, written),
-      this.#context.view.echo(written, placement.metadata.resourceVersion, signal),
-    ]);
+    await this.#context.view.echo(written, placement.metadata.resourceVersion, signal);
     return true;
   }
 
@@ -79,6 +73,10 @@ export class Records {
       resourceVersion,
       finalizers: finalizers.filter((name) => name !== PLACEMENT_FINALIZER),
     };
+    // It is announced when the end is certain, and while something is left from which a successor would do so.
+    const data = { resource, reason, owed: owed.map(({ cluster }) => cluster) };
+    const announce = () => emit({ name: "placement.removed", data, occasion: uid });
+    if (deletionTimestamp) await announce();
     try {
       await hub.patch(refOf(placement), { metadata }, signal);
     } catch (error) {
@@ -86,47 +84,9 @@ export class Records {
       if (hasCode(error, 404)) return;
       throw error;
     }
-    if (!deletionTimestamp) await hub.delete(refOf(placement), signal, { uid });
-
-    const data = { resource, reason, owed: owed.map(({ cluster }) => cluster) };
-    await emit({ name: "placement.removed", data, occasion: uid });
-  }
-
-  async #announce(
-    resource: Ref,
-    before: PlacementSpec | undefined,
-    spec: PlacementSpec,
-    written: KubeObject,
-  ) {
-    const { emit } = this.#context;
-    const occasion = `${written.metadata.uid} ${written.metadata.generation}`;
-    const previous = before?.clusters ?? [];
-    if (spec.frozen && !sameJson(spec.frozen, before?.frozen)) {
-      await emit({ name: "placement.frozen", data: { resource, ...spec.frozen }, occasion });
-    }
-    if (spec.held && spec.held !== before?.held) {
-      await emit({ name: "placement.held", data: { resource, edit: spec.held }, occasion });
-    }
-    const unserved = spec.unserved?.filter((name) => !before?.unserved?.includes(name));
-    if (unserved?.length)
-      await emit({ name: "placement.unserved", data: { resource, clusters: unserved }, occasion });
-    const overcommitted = spec.beyondRoom?.filter(
-      ({ name, replicas }) =>
-        replicas > (before?.beyondRoom?.find((entry) => entry.name === name)?.replicas ?? 0),
-    );
-    if (overcommitted?.length) {
-      await emit({ name: "placement.overcommitted", data: { resource, clusters: overcommitted }, occasion });
-    }
-    if (!sameJson(spec.clusters, previous)) {
-      const data = {
-        resource,
-        policy: spec.policy?.name,
-        reason: spec.reason,
-        clusters: spec.clusters,
-        previous,
-      };
-      await emit({ name: "placement.changed", data, occasion });
-    }
+    if (deletionTimestamp) return;
+    await announce();
+    await hub.delete(refOf(placement), signal, { uid });
   }
 }
 

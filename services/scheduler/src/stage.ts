@@ -3,6 +3,7 @@ import {
   bind,
   type Cluster,
   CRD,
+  isInDoubt,
   type OverridePolicy,
   type PlacementSpec,
   type Policy,
@@ -12,7 +13,6 @@ import {
 import { dependencyKey, reaches, type Types } from "@skerry/interpret";
 import type { KubeObject } from "@skerry/kube";
 import type { HttpPlugins } from "./conclude.ts";
-import { isInDoubt } from "./doubt.ts";
 import { Leaders } from "./leaders.ts";
 import { isNeededBy, type Placed } from "./needed.ts";
 import { Room } from "./room/room.ts";

@@ -2,6 +2,7 @@
 import {
   type Attempt,
   Cluster,
+  isInDoubt,
   type OverridePolicy,
   type PlacementSpec,
   Policy,
@@ -11,7 +12,6 @@ import {
 import { builtInTypes } from "@skerry/interpret";
 import type { KubeObject } from "@skerry/kube";
 import { decide } from "./decide.ts";
-import { isInDoubt } from "./doubt.ts";
 import { UNLED } from "./leaders.ts";
 import { Room } from "./room/room.ts";
 import { stockOfStatus } from "./room/stock.ts";

@@ -2,14 +2,13 @@ import {
   type CopyStatus,
   dateFindings,
   type Finding,
+  FOLDED,
   type Placement,
   type PlacementStatus,
 } from "@skerry/api";
 import { listMembers } from "@skerry/interpret";
 import { isRecord } from "@skerry/kube";
 import type { Assessment } from "./assess.ts";
-
-export const FOLDED = "Folded";
 
 /** The most that is shown of one member's status, and of all together. The hub stores 1.5 MiB in an object. */
 const MAX_STATUS_BYTES = 8192;

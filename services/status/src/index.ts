@@ -1,11 +1,13 @@
 import { CRD } from "@skerry/api";
 import { splitKey } from "@skerry/kube";
 import { Fleet, followSources, type Result, type Service, together } from "@skerry/runtime";
+import { exportGauges } from "./gauges.ts";
 import { openMember } from "./member-view.ts";
 import { Readiness } from "./readiness.ts";
 import { reportCluster, resourcesDueIn } from "./report-cluster.ts";
 import { ObjectReporter } from "./report-object.ts";
 import { reportType } from "./report-type.ts";
+import { timeEdits } from "./stopwatch.ts";
 
 export const status: Service = {
   name: "status",
@@ -25,7 +27,8 @@ export const status: Service = {
       return openMember(bus, name, listeners, scope);
     });
     const readiness = new Readiness(view, members, signal);
-    const reporter = new ObjectReporter(context, members, readiness);
+    const reporter = new ObjectReporter(context, members, readiness, timeEdits(context, signal));
+    exportGauges(context, signal);
 
     const replayObjects = followSources(view, objects, signal);
     const replayClusters = () => clusters.replay(view.clusters().map(({ metadata }) => metadata.name));

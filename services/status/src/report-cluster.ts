@@ -1,4 +1,4 @@
-import { type Cluster, conditionOf, dateFindings, type Finding } from "@skerry/api";
+import { dateFindings } from "@skerry/api";
 import { sameJson } from "@skerry/kube";
 import type { Context } from "@skerry/runtime";
 import type { MemberView } from "./member-view.ts";
@@ -37,22 +37,5 @@ export async function reportCluster(
 
   const written = await hub.setStatus(cluster, status, signal);
   if (!sameJson(status.resources, recorded?.resources)) member.resourcesWrittenAt = performance.now();
-  await announce(context, cluster, finding, written.metadata.resourceVersion);
   await view.echo(written, cluster.metadata.resourceVersion, signal);
-}
-
-async function announce(
-  { emit }: Context,
-  cluster: Cluster,
-  finding: Finding,
-  occasion: string,
-): Promise<void> {
-  const before = conditionOf(cluster.status?.conditions, "Ready")?.status;
-  const data = { cluster: cluster.metadata.name };
-  if (finding.status === "True") {
-    if (before !== "True") await emit({ name: "cluster.ready", data, occasion });
-  } else if (before === "True" || before === undefined) {
-    const { reason, message } = finding;
-    await emit({ name: "cluster.unreachable", data: { ...data, reason, message }, occasion });
-  }
 }

@@ -1,16 +1,9 @@
-import {
-  conditionOf,
-  isAutoscaler,
-  type Placement,
-  type PlacementStatus,
-  scalesFleet,
-  sourceRefOf,
-} from "@skerry/api";
+import { bind, isAutoscaler, type Placement, type PlacementStatus, scalesFleet } from "@skerry/api";
 import { foldStatus, type Reading, type Spread } from "@skerry/interpret";
 import { hasCode } from "@skerry/kube";
 import type { Context, Fleet, Result } from "@skerry/runtime";
 import { isLeftReady, isUnspoken } from "./authorship.ts";
-import { FOLDED, foldPlacement, troubleOf } from "./fold-placement.ts";
+import { foldPlacement, troubleOf } from "./fold-placement.ts";
 import type { MemberView } from "./member-view.ts";
 import { Pacer, type Phase } from "./pacer.ts";
 import { changeOf, phaseOf } from "./phase.ts";
@@ -18,6 +11,7 @@ import type { Readiness } from "./readiness.ts";
 import { suspectRestore } from "./restore.ts";
 import { type News, SourceWriter } from "./source-writer.ts";
 import { spreadOf } from "./spread.ts";
+import type { Stopwatch } from "./stopwatch.ts";
 import { survey } from "./survey.ts";
 
 const UNPLACED = {
@@ -31,9 +25,11 @@ export class ObjectReporter {
   readonly #members: Fleet<MemberView>;
   readonly #readiness: Readiness;
   readonly #sources: SourceWriter;
+  readonly #stopwatch: Stopwatch;
   readonly #pacer = new Pacer();
 
-  constructor(context: Context, members: Fleet<MemberView>, readiness: Readiness) {
+  constructor(context: Context, members: Fleet<MemberView>, readiness: Readiness, stopwatch: Stopwatch) {
+    this.#stopwatch = stopwatch;
     this.#readiness = readiness;
     this.#context = context;
     this.#members = members;
@@ -46,7 +42,12 @@ export class ObjectReporter {
     if (hubId === undefined) return;
     const source = view.reading(key);
     const placement = view.placementOf(key);
-    if (!placement) return this.#reportUnplaced(key, source, signal);
+    if (!placement) {
+      // No Placement is coming, and one that a later policy makes is not this edit's doing.
+      if (source && bind(source.object, view.policiesFor(source.object.metadata.namespace)).kind !== "bound")
+        this.#stopwatch.heard(key, []);
+      return this.#reportUnplaced(key, source, signal);
+    }
 
     const { parts, members } = survey(
       { source, placement, hubId, clusterOf: (name) => view.cluster(name) },
@@ -55,6 +56,7 @@ export class ObjectReporter {
         absenceOf: (name) => this.#readiness.absence(name),
       },
     );
+    this.#stopwatch.heard(key, parts);
     for (const { name: cluster, ahead } of members) {
       if (ahead)
         await suspectRestore(hub, { source: source?.object, placement }, { ...ahead, cluster }, signal);
@@ -144,19 +146,13 @@ export class ObjectReporter {
     phase: Phase,
     signal: AbortSignal,
   ) {
-    const { hub, view, emit } = this.#context;
+    const { hub, view } = this.#context;
     this.#pacer.wrote(key);
     const written = await hub.setStatus(placement, status, signal).catch((error: unknown) => {
       if (!hasCode(error, 404)) throw error;
     });
     if (!written) return;
     this.#pacer.wroteDetails(key, phase);
-
-    const trouble = conditionOf(status.conditions, FOLDED);
-    if (trouble && trouble.message !== conditionOf(placement.status?.conditions, FOLDED)?.message) {
-      const data = { resource: sourceRefOf(placement), reason: trouble.reason, message: trouble.message };
-      await emit({ name: "status.failed", data, occasion: written.metadata.resourceVersion });
-    }
     await view.echo(written, placement.metadata.resourceVersion, signal);
   }
 }

@@ -30,7 +30,7 @@ export async function apply(
   const step = planApply(order, copy, { ...occasion, hub: target.hubId });
   if (step.kind === "report") return step.outcome;
   if (step.kind === "disown") {
-    await releaseCopy(target, resource, step.copy, "its policy no longer says Adopt", signal);
+    await releaseCopy(target, order, step.copy, "its policy no longer says Adopt", signal);
     return { state: "Conflict", digest, message: NOT_OURS };
   }
   const obstacle = step.kind === "verify" ? undefined : await occasion.obstacle();
@@ -71,7 +71,25 @@ async function write(
     step,
   );
 
-  const applied = ({ fingerprint, owned }: Copy, object: KubeObject): Outcome => {
+  const data = { resource, cluster: target.name };
+  const last = stored?.written;
+  const announceDrift = (...evidence: unknown[]) =>
+    target.emit({
+      name: "object.drifted",
+      data: { ...data, repaired: true },
+      occasion: [last?.uid, last?.revision, ...evidence].join(),
+    });
+
+  const applied = async (copy: Copy, object: KubeObject, revision: string): Promise<Outcome> => {
+    const { uid, marks, fingerprint, owned } = copy;
+    if (last?.digest !== digest)
+      await target.emit({
+        name: "object.applied",
+        data: { ...data, version: marks?.version ?? version },
+        occasion: uid,
+      });
+    else if (last.uid !== uid || step.kind === "update") await announceDrift(uid);
+
     const count = replicasPath && valueAt(object, ...replicasPath);
     const replicas = typeof count === "number" && count !== basis.replicas ? count : undefined;
     return {
@@ -82,23 +100,23 @@ async function write(
       replicas,
       autoscaled: autoscaled || undefined,
       run: order.run?.id,
+      written: { uid, digest, revision },
     };
   };
   if (step.kind === "verify") {
     const tried = await target.kube.apply(request, signal, { dryRun: true });
     if (copyOf(tried, target.privateKey).fingerprint === step.copy.fingerprint)
-      return applied(step.copy, tried);
+      return applied(
+        step.copy,
+        tried,
+        last?.uid === step.copy.uid ? last.revision : step.copy.resourceVersion,
+      );
+    // The repair leaves no trace of the drift, and the dry run has shown that the member will take it.
+    const { fingerprint, generation, resourceVersion } = step.copy;
+    await announceDrift(fingerprint, generation ?? resourceVersion);
   }
   const written = await target.kube.apply(request, signal);
-  const data = { resource, cluster: target.name };
-  const occasion = `${written.metadata.uid} ${written.metadata.resourceVersion}`;
-  const drifted = step.kind === "verify" || (stored?.state === "Applied" && stored.digest === digest);
-  await target.emit(
-    drifted
-      ? { name: "object.drifted", data: { ...data, repaired: true }, occasion }
-      : { name: "object.applied", data: { ...data, version }, occasion },
-  );
-  return applied(copyOf(written, target.privateKey), written);
+  return applied(copyOf(written, target.privateKey), written, written.metadata.resourceVersion);
 }
 
 export async function manifestOf({ privateKey }: Target, { content }: Apply): Promise<Manifest> {

@@ -16,6 +16,8 @@ import type { Target } from "./target.ts";
 export interface RemovalTarget extends Target {
   /** Whether a copy will go by itself, along with what holds it. */
   readonly willFollow: (key: string) => boolean;
+  /** The UID of the copy that was last written, unless its end has been announced. */
+  readonly writtenUid: string | undefined;
   /** Whether a workload in the member names the object. */
   readonly inspectUse: (resource: Ref) => Promise<Verdict>;
 }

@@ -70,6 +70,7 @@ export function planApply(
     stored?.state === "Applied" &&
     stored.digest === digest &&
     stored.fingerprint === fingerprint &&
+    (stored.written?.uid ?? copy.uid) === copy.uid &&
     (stored.autoscaled ?? false) === autoscaled;
   return unchanged ? report(stored) : { kind: "verify", copy };
 }

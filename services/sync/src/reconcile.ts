@@ -65,7 +65,7 @@ export async function reconcile(sync: Sync, key: string, signal: AbortSignal): P
   }
 
   const attempt =
-    order.action === "apply" ? bringInLine(sync, key, order, signal) : takeAway(sync, order, signal);
+    order.action === "apply" ? bringInLine(sync, key, order, signal) : takeAway(sync, key, order, signal);
   const outcome = await attempt.catch((error: unknown) =>
     refusalOf(target, order, error, isApiComing(order, gate), signal),
   );
@@ -103,9 +103,15 @@ async function bringInLine(sync: Sync, key: string, order: Apply, signal: AbortS
   }
 }
 
-function takeAway({ target, orders, users }: Sync, order: Remove, signal: AbortSignal): Promise<Outcome> {
+function takeAway(
+  { target, orders, users, outcomes }: Sync,
+  key: string,
+  order: Remove,
+  signal: AbortSignal,
+): Promise<Outcome> {
   const remover: RemovalTarget = {
     ...target,
+    writtenUid: outcomes.get(key)?.written?.uid,
     willFollow: (other) => orders.willFollow(other, order),
     inspectUse: (resource) => users.inspect(resource, orders.arrivalOf(order)),
   };
@@ -125,14 +131,19 @@ async function record(
   answer: Outcome,
 ): Promise<void> {
   const stored = outcomes.get(key);
-  // That a run has started must outlast whatever is said of the copy afterwards, and its count until it is written.
-  const replicas = answer.state === "Applied" ? answer.replicas : stored?.replicas;
-  const outcome =
-    answer.state === "Removed" ? answer : { ...answer, replicas, run: answer.run ?? stored?.run };
+  const outcome = carriedOn(stored, answer);
   if (sameJson(outcome, stored)) return;
   await announce(target, order, outcome);
   await outcomes.put(key, outcome);
   gate.waiters.moved(key);
+}
+
+/** That a run has started outlasts whatever is said of the copy. What was written does while the copy is ours. */
+function carriedOn(stored: Outcome | undefined, answer: Outcome): Outcome {
+  if (answer.state === "Removed") return answer;
+  const isStillOurs = !["Applied", "Conflict", "Gone"].includes(answer.state);
+  const { replicas, written } = (isStillOurs && stored) || answer;
+  return { ...answer, replicas, written, run: answer.run ?? stored?.run };
 }
 
 async function announce(
@@ -149,6 +160,6 @@ async function announce(
   }
   if (outcome.state === "Refused" || outcome.state === "Conflict" || outcome.state === "Held") {
     const data = { resource, cluster, reason: outcome.state, message: outcome.message };
-    await emit({ name: "object.refused", data, occasion: outcome.digest });
+    await emit({ name: "object.refused", data, occasion: version });
   }
 }

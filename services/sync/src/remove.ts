@@ -1,5 +1,5 @@
 import { UNMARK } from "@skerry/api";
-import type { Copy, Outcome, Remove } from "@skerry/bus";
+import type { Copy, Desired, Outcome, Remove } from "@skerry/bus";
 import { POD_DEPENDENCY_KINDS } from "@skerry/interpret";
 import { groupKindOf, groupOf, KindNotServed, type Ref } from "@skerry/kube";
 import { inspectContents, type RemovalTarget, type Verdict } from "./contents.ts";
@@ -22,16 +22,32 @@ async function removeCopy(
   signal: AbortSignal,
 ): Promise<Outcome> {
   const step = planRemove(order, copy, target.hubId);
-  if (step.kind === "report") return step.outcome;
+  if (step.kind === "report") {
+    if (step.outcome.state === "Removed") await announceLate(target, order, copy);
+    return step.outcome;
+  }
 
   const { resource, digest } = order;
   const verdict: Verdict =
     step.kind === "delete" ? await inspect(target, resource, signal) : { kind: "keep", message: step.why };
 
   if (verdict.kind === "wait") return { state: "Waiting", digest, message: verdict.message };
-  if (verdict.kind === "keep") await releaseCopy(target, resource, step.copy, verdict.message, signal);
+  if (verdict.kind === "keep") await releaseCopy(target, order, step.copy, verdict.message, signal);
   else await deleteCopy(target, resource, step.copy, order.cause, signal);
   return { state: "Removed", digest };
+}
+
+/** The copy was removed already, perhaps by a predecessor that did not live to say so. */
+async function announceLate(
+  target: RemovalTarget,
+  { resource, action, cause, digest }: Remove,
+  copy: Copy | undefined,
+) {
+  const uid = target.writtenUid;
+  if (uid === undefined) return;
+  if (copy?.uid === uid && !copy.deleting)
+    await announceRelease(target, resource, `${uid} ${digest}`, "its marks are gone");
+  else if (action === "delete") await announceDeletion(target, resource, uid, cause);
 }
 
 const inspect = (target: RemovalTarget, resource: Ref, signal: AbortSignal): Promise<Verdict> =>
@@ -40,30 +56,32 @@ const inspect = (target: RemovalTarget, resource: Ref, signal: AbortSignal): Pro
     : inspectContents(target, resource, signal);
 
 export async function deleteCopy(
-  { kube, emit, name }: Target,
+  target: Target,
   resource: Ref,
   { uid, resourceVersion }: Copy,
   cause: string | undefined,
   signal: AbortSignal,
 ): Promise<void> {
-  await kube.delete(resource, signal, { uid, resourceVersion });
-  await emit({ name: "object.deleted", data: { resource, cluster: name, cause }, occasion: uid });
+  await target.kube.delete(resource, signal, { uid, resourceVersion });
+  await announceDeletion(target, resource, uid, cause);
 }
 
 export async function releaseCopy(
-  { kube, emit, name }: Target,
-  resource: Ref,
+  target: Target,
+  { resource, digest }: Desired,
   { uid, resourceVersion }: Copy,
   message: string,
   signal: AbortSignal,
 ): Promise<void> {
-  await kube.patch(resource, { metadata: { ...UNMARK, resourceVersion } }, signal);
-  await emit({
-    name: "object.released",
-    data: { resource, cluster: name, message },
-    occasion: `${uid} ${resourceVersion}`,
-  });
+  await target.kube.patch(resource, { metadata: { ...UNMARK, resourceVersion } }, signal);
+  await announceRelease(target, resource, `${uid} ${digest}`, message);
 }
+
+const announceDeletion = ({ emit, name }: Target, resource: Ref, uid: string, cause: string | undefined) =>
+  emit({ name: "object.deleted", data: { resource, cluster: name, cause }, occasion: uid });
+
+const announceRelease = ({ emit, name }: Target, resource: Ref, occasion: string, message: string) =>
+  emit({ name: "object.released", data: { resource, cluster: name, message }, occasion });
 
 /** The object under a version that the member serves. Undefined if it surely serves none, and so has none. */
 async function servedAs({ kube }: Target, resource: Ref, signal: AbortSignal): Promise<Ref | undefined> {

@@ -13,6 +13,8 @@ export interface Publication<Value, Memo> {
   /** Undefined for an object that is not to be published. */
   recordOf(object: KubeObject): Value | undefined;
   isCurrent(memo: Memo, record: Value): boolean;
+  /** A record is about to be written, or deleted. That waits for what this returns. */
+  changing?(key: string, record: Value | undefined): Promise<unknown> | undefined;
   /** A record was written, or deleted. */
   changed?(key: string, before: Memo | undefined, record: Value | undefined): Promise<void>;
   /** The bus now holds the whole collection. */
@@ -35,7 +37,8 @@ export async function publishKind<Value, Memo>(publication: Publication<Value, M
     const current = before === undefined ? !record : record && publication.isCurrent(before, record);
     if (current) return;
 
-    const write = record ? writer.put(key, record) : writer.delete(key);
+    const after = publication.changing?.(key, record);
+    const write = record ? writer.put(key, record, after) : writer.delete(key, after);
     const done = write.then(() => publication.changed?.(key, before, record));
     // The next flush throws the failure, and it has ended the session meanwhile.
     done.catch(() => undefined);

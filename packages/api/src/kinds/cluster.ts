@@ -122,3 +122,9 @@ export function isAway(cluster: Cluster): boolean {
   const ready = conditionOf(cluster.status?.conditions, "Ready");
   return ready !== undefined && ready.status !== "True";
 }
+
+/** When most members are silent, the fault is more likely the hub's own. */
+export const isMostOf = (away: number, members: number): boolean => away > members / 2;
+
+export const isInDoubt = (fleet: readonly Cluster[]): boolean =>
+  isMostOf(fleet.filter(isAway).length, fleet.length);

@@ -17,6 +17,9 @@ export const APPROVAL = `${GROUP}/approved`;
 /** Its value is the `RemovalAction` for the copies of an object that no policy binds. */
 export const WITHDRAWAL_REQUEST = `${GROUP}/withdraw`;
 
+/** The condition that is there while the object's status cannot be made or written. */
+export const FOLDED = "Folded";
+
 const CopyStatus = z.object({
   name: ClusterName.describe("The member's name."),
   state: z

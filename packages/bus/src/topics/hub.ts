@@ -8,6 +8,8 @@ const Snapshot = z.object({
   type: z.literal("snapshot"),
   /** False while the watcher lists the hub, when the other records are a mixture of old and new. */
   complete: z.boolean(),
+  /** This hub has never been listed to the end, so the lack of a record says nothing of the past. */
+  isFirst: z.boolean().optional(),
   id: z.string(),
   epoch: z.int(),
   /** A revision that the hub is known to have reached in this epoch. */

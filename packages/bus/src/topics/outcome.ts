@@ -7,6 +7,8 @@ const answer = z.object({
   digest: z.string(),
   /** The last run that was started in the member. */
   run: z.string().optional(),
+  /** The copy as it was last written, and announced. What a crash kept from being announced shows against it. */
+  written: z.object({ uid: z.string(), digest: z.string(), revision: z.string() }).optional(),
   /** The copy's count as last applied, where an override or an autoscaler has made it other than the share. */
   replicas: z.int().optional(),
 });

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import {
   crdOf,
   definitions,
+  EVENTS_READER,
   HUB,
   Hub,
   HUB_KEY,
@@ -10,16 +11,22 @@ import {
   SYSTEM_NAMESPACE,
 } from "@skerry/api";
 import { KindNotServed, type Kube, type KubeconfigChoice, UserError, poll } from "@skerry/kube";
+import { readEventsUrl } from "@skerry/runtime";
 import { ensure, manifestAt } from "../ensure.ts";
 import { admissionPolicies, requireAdmission } from "../hub-setup/admission.ts";
 import { roles } from "../hub-setup/roles.ts";
 import { withHub } from "../hub.ts";
 import { refuseWorkloadControllers } from "../workload-controllers.ts";
 
+export interface InitOptions extends KubeconfigChoice {
+  readonly eventsUrl?: string;
+}
+
 const SERVED_MS = 60_000;
 
 /** Installs what a hub needs, or upgrades it. The hub's identity and key are made once and never replaced. */
-export function init(options: KubeconfigChoice, signal: AbortSignal): Promise<void> {
+export function init(options: InitOptions, signal: AbortSignal): Promise<void> {
+  const url = readEventsUrl(options.eventsUrl, process.env);
   return withHub(options, async (hub) => {
     const isNew = !(await hub.get(HUB_KEY, signal));
     await requireAdmission(hub, signal);
@@ -40,6 +47,7 @@ export function init(options: KubeconfigChoice, signal: AbortSignal): Promise<vo
       manifestAt(HUB_KEY, { data: secretData({ key: randomBytes(32).toString("hex") }) }),
       signal,
     );
+    if (url) await hub.apply(manifestAt(EVENTS_READER, { data: secretData({ url }) }), signal);
 
     console.log(
       `The hub ${identity.spec.id} is ${isNew ? "ready. Add members with `skerry join`" : "up to date"}.`,

@@ -2,6 +2,7 @@ import {
   type Cluster,
   contendersFor,
   isAway,
+  isInDoubt,
   isNamespace,
   type Placement,
   type Policy,
@@ -13,7 +14,7 @@ import {
 } from "@skerry/api";
 import { dependencyKey, type Types } from "@skerry/interpret";
 import { keyOf, type KubeObject, refOf } from "@skerry/kube";
-import { type Decided, isInDoubt, standingsOf } from "@skerry/scheduler";
+import { type Decided, standingsOf } from "@skerry/scheduler";
 import { countOf } from "../output.ts";
 import { copiesOf } from "./copies.ts";
 

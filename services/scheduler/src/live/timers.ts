@@ -1,6 +1,5 @@
-import { describeTaint, isAway, type Taint } from "@skerry/api";
+import { describeTaint, isAway, isInDoubt, type Taint } from "@skerry/api";
 import type { Context } from "@skerry/runtime";
-import { isInDoubt } from "../doubt.ts";
 
 /**
  * The times that fail-over counts from. They are kept in memory only, so a restart starts them afresh,
@@ -27,7 +26,7 @@ export class Timers {
   }
 
   #update(): void {
-    const { view, log, emit } = this.#context;
+    const { view, log } = this.#context;
     const fleet = view.clusters();
     const now = Date.now();
     const doubting = isInDoubt(fleet);
@@ -41,18 +40,8 @@ export class Timers {
     if (doubting === this.#doubting) return;
 
     this.#doubting = doubting;
-    const hub = view.trusted.id;
     const away = fleet.filter(isAway).map(({ metadata }) => metadata.name);
-    const occasion = fleet
-      .flatMap(({ status }) => status?.conditions?.map((entry) => entry.lastTransitionTime) ?? [])
-      .join();
     if (doubting) log.warn({ away }, "most members are away, so nothing fails over");
     else log.info("most members answer again, and the fail-over timers start afresh");
-    // A failure to publish ends the session by itself.
-    emit(
-      doubting
-        ? { name: "hub.doubting", data: { hub, away }, occasion }
-        : { name: "hub.confident", data: { hub }, occasion },
-    ).catch(() => undefined);
   }
 }

@@ -1,6 +1,7 @@
 import { compareRevisions, GROUP } from "@skerry/api";
 import { type HubRecord, SNAPSHOT, type Snapshot, type Writer } from "@skerry/bus";
 import { groupOf } from "@skerry/kube";
+import { type Gist, gistOf } from "./news.ts";
 
 interface ObjectMemo {
   readonly type: "object";
@@ -8,6 +9,7 @@ interface ObjectMemo {
   readonly uid: string;
   readonly revision: string;
   readonly secretDigest: string | undefined;
+  readonly gist: Gist | undefined;
 }
 
 export type Memo = Snapshot | ObjectMemo;
@@ -17,7 +19,7 @@ export function memoOf(record: HubRecord): Memo {
   if (record.type === "snapshot") return record;
   const { object, secretDigest } = record;
   const { uid, resourceVersion: revision } = object.metadata;
-  return { type: "object", apiVersion: object.apiVersion, uid, revision, secretDigest };
+  return { type: "object", apiVersion: object.apiVersion, uid, revision, secretDigest, gist: gistOf(object) };
 }
 
 /** These are surely in the hub's own etcd. An aggregated API counts its revisions by itself. */

@@ -23,8 +23,10 @@ export async function watchHub(context: Context, signal: AbortSignal): Promise<v
 }
 
 async function runRound(context: Context, writer: HubWriter, signal: AbortSignal): Promise<void> {
-  const snapshot = await identify(context, await withdrawSnapshot(writer), signal);
-  await writer.put(SNAPSHOT, snapshot);
+  const known = await withdrawSnapshot(writer);
+  const snapshot = await identify(context, known, signal);
+  let isRemembered = known?.id === snapshot.id && !known.isFirst;
+  await writer.put(SNAPSHOT, { ...snapshot, isFirst: !isRemembered || undefined });
   if (snapshot.restored) {
     const nextStep = "Check what the hub holds, and run `skerry approve`.";
     context.log.error({ nextStep }, `the hub is read-only: ${snapshot.restored}`);
@@ -35,14 +37,26 @@ async function runRound(context: Context, writer: HubWriter, signal: AbortSignal
 
   const identityChanged = new Bell();
   const listed = async () => {
+    isRemembered = true;
     await writer.put(SNAPSHOT, { ...snapshot, complete: true });
     context.log.info({ hub: snapshot.id, epoch: snapshot.epoch }, "listed the hub");
   };
   const isTrusted = snapshot.restored === undefined;
+  const isListening = () => isTrusted && isRemembered;
+  const round = {
+    context,
+    writer,
+    hubId: snapshot.id,
+    hashKey,
+    isTrusted,
+    isListening,
+    identityChanged,
+    listed,
+  };
   try {
     await together(
       signal,
-      (scope) => watchKinds({ context, writer, hashKey, isTrusted, identityChanged, listed }, scope),
+      (scope) => watchKinds(round, scope),
       (scope) => untilChanged(context, snapshot, identityChanged, scope),
     );
   } catch (error) {

@@ -1,6 +1,5 @@
 import {
   backupMarkOf,
-  clusters,
   definitions,
   GROUP,
   hubs,
@@ -22,12 +21,13 @@ import {
   splitKey,
   UserError,
 } from "@skerry/kube";
-import { type Context, type NamedTask, TaskSet, together } from "@skerry/runtime";
+import { type NamedTask, TaskSet, together } from "@skerry/runtime";
 import { Bell } from "../bell.ts";
 import { objectRecordOf } from "../object-record.ts";
 import { publishKind } from "../publish-kind.ts";
+import { announce, type Audience } from "./announce.ts";
 import { BackupArrived } from "./identify.ts";
-import { type HubWriter, type Memo, memoOf } from "./memo.ts";
+import { memoOf } from "./memo.ts";
 
 const SURVEY_PERIOD_MS = 60_000;
 const PARTIAL_SURVEY_PERIOD_MS = 10_000;
@@ -40,9 +40,7 @@ const DECLARES_APIS = new Set([
   "APIService.apiregistration.k8s.io",
 ]);
 
-export interface Round {
-  readonly context: Context;
-  readonly writer: HubWriter;
+export interface Round extends Audience {
   readonly hashKey: string;
   /** The services act on this round's snapshot. */
   readonly isTrusted: boolean;
@@ -124,7 +122,8 @@ class HubKinds {
         keyFor: (key) => key,
         recordOf: (object) => this.#recordOf(object),
         isCurrent: (memo, record) => sameJson(memo, memoOf(record)),
-        changed: (key, before, record) => this.#changed(key, before, record),
+        changing: (key, record) => announce(this.#round, key, record),
+        changed: async () => this.#changed(groupKind),
         listed: () => this.#attempted(groupKind),
         failed: async (error) => {
           if (groupOf(apiVersion) === GROUP) throw error;
@@ -147,17 +146,9 @@ class HubKinds {
     return wanted ? objectRecordOf(object, this.#round.hashKey) : undefined;
   }
 
-  async #changed(key: string, before: Memo | undefined, record: HubRecord | undefined): Promise<void> {
-    const { groupKind, name: cluster } = splitKey(key);
+  #changed(groupKind: string): void {
     if (DECLARES_APIS.has(groupKind)) this.#apisChanged.ring();
     if (groupKind === groupKindOf(hubs)) this.#round.identityChanged.ring();
-    if (groupKind !== groupKindOf(clusters)) return;
-
-    const was = before?.type === "object" ? before.uid : undefined;
-    const is = record?.type === "object" ? record.object.metadata.uid : undefined;
-    const { emit } = this.#round.context;
-    if (was && was !== is) await emit({ name: "cluster.left", data: { cluster }, occasion: was });
-    if (is && was !== is) await emit({ name: "cluster.joined", data: { cluster }, occasion: is });
   }
 
   async #attempted(groupKind: string): Promise<void> {
