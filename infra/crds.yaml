@@ -968,6 +968,9 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 63
+                          skipInitContainers:
+                            description: "Without containers: leaves the init containers alone."
+                            type: boolean
                       command:
                         description: Edits the containers' commands.
                         type: object
@@ -1068,6 +1071,10 @@ spec:
                             type: array
                             items:
                               type: string
+                          onlyExisting:
+                            description: Makes set and valueFrom replace the variables that are there, and
+                              add none.
+                            type: boolean
                           containers:
                             description: "Containers or init containers, by name. One that a workload lacks
                               is skipped. Absent: all of both."
@@ -1093,6 +1100,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          onlyExisting:
+                            description: Makes set replace the keys that are there, and add none.
+                            type: boolean
                       annotations:
                         description: Edits the object's own annotations, not those of its pods.
                         type: object
@@ -1108,6 +1118,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          onlyExisting:
+                            description: Makes set replace the keys that are there, and add none.
+                            type: boolean
                       jsonPatch:
                         description: A JSON patch (RFC 6902) of the object.
                         minItems: 1
@@ -1491,6 +1504,9 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 63
+                          skipInitContainers:
+                            description: "Without containers: leaves the init containers alone."
+                            type: boolean
                       command:
                         description: Edits the containers' commands.
                         type: object
@@ -1591,6 +1607,10 @@ spec:
                             type: array
                             items:
                               type: string
+                          onlyExisting:
+                            description: Makes set and valueFrom replace the variables that are there, and
+                              add none.
+                            type: boolean
                           containers:
                             description: "Containers or init containers, by name. One that a workload lacks
                               is skipped. Absent: all of both."
@@ -1616,6 +1636,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          onlyExisting:
+                            description: Makes set replace the keys that are there, and add none.
+                            type: boolean
                       annotations:
                         description: Edits the object's own annotations, not those of its pods.
                         type: object
@@ -1631,6 +1654,9 @@ spec:
                             type: array
                             items:
                               type: string
+                          onlyExisting:
+                            description: Makes set replace the keys that are there, and add none.
+                            type: boolean
                       jsonPatch:
                         description: A JSON patch (RFC 6902) of the object.
                         minItems: 1

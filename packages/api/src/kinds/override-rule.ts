@@ -53,6 +53,10 @@ const Image = z.object({
   tag: imagePart("tag", "The tag. The image's digest goes, since it would win. Empty: removes only the tag."),
   digest: imagePart("digest", "The digest. Empty: removes it."),
   containers: containers("all of both"),
+  skipInitContainers: z
+    .boolean()
+    .optional()
+    .describe("Without containers: leaves the init containers alone."),
 });
 
 const WordEdits = z.object({
@@ -66,6 +70,7 @@ const WordEdits = z.object({
 const MapEdits = z.object({
   set: Texts.describe("Keys to add or replace."),
   remove: Words.describe("Keys to take out, if they are there and are not set here."),
+  onlyExisting: z.boolean().optional().describe("Makes set replace the keys that are there, and add none."),
 });
 
 const Env = z.object({
@@ -75,6 +80,10 @@ const Env = z.object({
     .optional()
     .describe("Variables to add or replace, each with a source as in a pod, such as a secretKeyRef."),
   remove: Words.describe("Variables to take out, if they are there and are not set here."),
+  onlyExisting: z
+    .boolean()
+    .optional()
+    .describe("Makes set and valueFrom replace the variables that are there, and add none."),
   containers: containers("all of both"),
 });
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { aDeployment, anObject, apply, failure, POD, rendered } from "./testing.ts";
+import { escapeVariables, substitute } from "./variables.ts";
 
 const podOf = (manifest) => manifest.spec.template.spec;
 const web = aDeployment({
@@ -19,6 +20,32 @@ const web = aDeployment({
   ],
 });
 const first = (...rules) => podOf(rendered(web, ...rules)).containers[0];
+
+test("onlyExisting replaces what is there, and adds nothing", () => {
+  const labelled = { ...web, metadata: { ...web.metadata, labels: { tier: "old" } } };
+  const result = rendered(labelled, {
+    env: { set: { B: "new", C: "c" }, valueFrom: { D: { fieldRef: {} } }, onlyExisting: true },
+    labels: { set: { tier: "new", team: "a" }, onlyExisting: true },
+  });
+  expect(result.metadata.labels).toEqual({ tier: "new" });
+  expect(podOf(result).containers[0].env).toEqual([first().env[0], { name: "B", value: "new" }]);
+});
+
+test("skipInitContainers keeps an image from the init containers", () => {
+  const pod = podOf(rendered(web, { image: { tag: "2", skipInitContainers: true } }));
+  expect([pod.initContainers[0].image, pod.containers[0].image]).toEqual(["init:1", "web:2"]);
+});
+
+test("escaped text comes out as it was", () => {
+  const pieces = fc.constantFrom("$", "{", "}", "${", "cluster.name", "clustr.x", "server.port", " ");
+  fc.assert(
+    fc.property(fc.array(pieces, { maxLength: 12 }), (parts) => {
+      const text = parts.join("");
+      expect(substitute(escapeVariables(text), { name: "m" })).toBe(text);
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+});
 
 test("a rule changes the image, the environment and a field", () => {
   const result = rendered(aDeployment(), {

@@ -82,7 +82,7 @@ function* stepsOf(rule: OverrideRule, { cluster, podSpecPath }: OverrideTarget):
   ): Generator<Step> {
     if (!edits || !podSpecPath) return;
     // An init container runs another program, for which a command or an argument is seldom meant.
-    const init = field === "image" || field === "env";
+    const init = field === "env" || (field === "image" && !rule.image?.skipInitContainers);
     const run = (manifest: Manifest) => {
       let ready: Edits | undefined;
       const choice = { podSpecPath, names: filled(edits.containers), init };
@@ -114,9 +114,11 @@ function* stepsOf(rule: OverrideRule, { cluster, podSpecPath }: OverrideTarget):
 function withMap(
   manifest: Manifest,
   field: "labels" | "annotations",
-  { set, remove = [] }: NonNullable<OverrideRule["labels"]>,
+  { set = {}, remove = [], onlyExisting }: NonNullable<OverrideRule["labels"]>,
 ): Manifest {
-  const map = { ...without(manifest.metadata[field], ...remove), ...set };
+  const old = manifest.metadata[field] ?? {};
+  const skipped = onlyExisting ? Object.keys(set).filter((key) => !Object.hasOwn(old, key)) : [];
+  const map = { ...without(old, ...remove), ...without(set, ...skipped) };
   return { ...manifest, metadata: { ...manifest.metadata, [field]: map } };
 }
 

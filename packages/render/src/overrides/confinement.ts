@@ -25,7 +25,7 @@ const POWERS = new Set([
   "runtimeClassName",
 ]);
 /** Operators also have podSecurityContext and containerSecurityContext. */
-const isPower = (key: string) => POWERS.has(key) || /[sS]ecurityContext$/.test(key);
+export const isPower = (key: string): boolean => POWERS.has(key) || /[sS]ecurityContext$/.test(key);
 
 /** Security profiles, and the account whose token a Secret is filled with. */
 const POWERFUL_KEY =

@@ -58,7 +58,7 @@ export function withWords(container: Container, field: "command" | "args", edits
 
 export function withEnv(
   container: Container,
-  { set = {}, valueFrom = {}, remove = [] }: Edits<"env">,
+  { set = {}, valueFrom = {}, remove = [], onlyExisting }: Edits<"env">,
 ): Container {
   const twice = Object.keys(set).find((name) => Object.hasOwn(valueFrom, name));
   if (twice !== undefined) throw new Error(`${twice} is in both set and valueFrom; keep one`);
@@ -78,7 +78,7 @@ export function withEnv(
   const present = new Set(kept.map(nameOf));
   return withList(container, "env", [
     ...kept.map((entry) => byName.get(nameOf(entry)) ?? entry),
-    ...entries.filter(({ name }) => !present.has(name)),
+    ...entries.filter(({ name }) => !onlyExisting && !present.has(name)),
   ]);
 }
 

@@ -10,18 +10,30 @@ const DOTTED = /(\$?)\$\{(\s*(\w+)\.[^${}]*)(\}?)/g;
 const LABELS = "cluster.labels.";
 
 /** Fills in the variables in every string of a value. Keys stay as they are, and so does what is filled in. */
-export function substitute<T>(value: T, member: Member): T;
-export function substitute(value: unknown, member: Member): unknown {
-  if (typeof value === "string") return fill(value, member);
-  if (Array.isArray(value)) return value.map((item: unknown) => substitute(item, member));
+export const substitute = <T>(value: T, member: Member): T => mapStrings(value, (text) => fill(text, member));
+
+/** The value that `substitute` turns into this one, for any member. */
+export const escapeVariables = <T>(value: T): T =>
+  mapStrings(value, (text) =>
+    text.replaceAll(DOTTED, (match, _escape, _variable, root: string) =>
+      isOurs(root) ? `$${match}` : match,
+    ),
+  );
+
+function mapStrings<T>(value: T, map: (text: string) => string): T;
+function mapStrings(value: unknown, map: (text: string) => string): unknown {
+  if (typeof value === "string") return map(value);
+  if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, map));
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, substitute(field, member)]));
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, mapStrings(field, map)]));
 }
+
+/** Another root, as in ${server.port}, is for the program to fill in. */
+const isOurs = (root: string) => isWithin(2, root.toLowerCase(), "cluster");
 
 function fill(text: string, { name, labels = {} }: Member): string {
   return text.replaceAll(DOTTED, (match, escape: string, variable: string, root: string, close: string) => {
-    // Such as ${server.port}, which is for the program to fill in.
-    if (!isWithin(2, root.toLowerCase(), "cluster")) return match;
+    if (!isOurs(root)) return match;
     if (escape) return match.slice(1);
     if (close && variable === "cluster.name") return name;
     if (!close || !variable.startsWith(LABELS)) {
