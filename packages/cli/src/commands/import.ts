@@ -1,0 +1,70 @@
+import { ClusterName } from "@skerry/api";
+import { type Manifest, UserError } from "@skerry/kube";
+import { translate } from "../import/translate.ts";
+import { readManifests } from "../manifests/read.ts";
+import { countOf, type Format, printDocument, warn, yamlOf } from "../output.ts";
+import { printable } from "../table.ts";
+
+export interface ImportOptions {
+  readonly filename: readonly string[];
+  readonly adopt?: boolean;
+  readonly member?: readonly string[];
+  readonly partial?: boolean;
+  readonly namespace?: string;
+  readonly output?: Format;
+}
+
+/** Prints the peers' policies as Skerry's, and on standard error what differs. It contacts nothing. */
+export async function importPolicies(options: ImportOptions, signal: AbortSignal): Promise<void> {
+  const { filename, adopt, member = [], partial, namespace, output } = options;
+  const renames = renamesOf(member);
+  const documents = await readManifests(filename, signal);
+  const { policies, findings, skipped } = translate(documents, { adopt, renames, namespace });
+  if (skipped.length === documents.length) {
+    throw new UserError(
+      `the files hold no policy of KubeAdmiral or Karmada, only ${tallyOf(skipped)}`,
+      "Pass policies of core.kubeadmiral.io or policy.karmada.io.",
+    );
+  }
+
+  if (skipped.length > 0) warn(`skipped what is no policy of KubeAdmiral or Karmada: ${tallyOf(skipped)}`);
+  for (const { kind, message } of findings) if (kind === "note") warn(message);
+  const gaps = findings.filter(({ kind }) => kind === "gap");
+  for (const { message } of gaps) console.error(printable(`not carried over: ${message}`));
+  if (gaps.length > 0 && !partial) {
+    throw new UserError(
+      `${countOf(gaps.length, "field")} cannot be carried over, so nothing was printed`,
+      "Change the files as each line says, or add --partial to print the rest.",
+    );
+  }
+
+  if (output === "json") printDocument({ apiVersion: "v1", kind: "List", items: policies }, output);
+  else process.stdout.write(policies.map((policy) => yamlOf(policy)).join("---\n"));
+}
+
+function renamesOf(pairs: readonly string[]): Map<string, string> {
+  const renames = new Map<string, string>();
+  for (const pair of pairs) {
+    const [, from, to] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
+    if (!from || !to || !ClusterName.safeParse(to).success) {
+      throw new UserError(
+        `--member ${pair} is not OLD=NEW`,
+        "Write it as in member1=eu-1. The new name takes lower-case letters, digits and dashes.",
+      );
+    }
+    if (renames.has(from) || [...renames.values()].includes(to)) {
+      throw new UserError(
+        `--member ${pair} repeats a name`,
+        "Give each member one old name and one new name.",
+      );
+    }
+    renames.set(from, to);
+  }
+  return renames;
+}
+
+function tallyOf(manifests: readonly Manifest[]): string {
+  const counts = new Map<string, number>();
+  for (const { kind } of manifests) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  return [...counts].map(([kind, count]) => `${kind} (${count})`).join(", ");
+}
