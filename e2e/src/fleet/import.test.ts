@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { CRDS } from "@skerry/api";
+import { CRDS, SUSPEND } from "@skerry/api";
 import { type Manifest, stringifyJson, valueAt, withValueAt } from "@skerry/kube";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { ENTRY } from "../support/entry.ts";
@@ -141,7 +141,8 @@ test("a Deployment that KubeAdmiral placed is taken over with its pods", async (
     }),
   );
   // An object that overtook its override would be sent without it.
-  await fleet.roundTrip();
+  await hub.put(marked(source, {}, { [SUSPEND]: "true" }));
+  await expect.poll(async () => (await fleet.placementOf(source))?.spec.overrides).toHaveLength(1);
   await hub.put(source);
 
   await fleet.until(source, "member-1=2:Ready member-2=1:Ready");

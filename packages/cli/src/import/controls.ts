@@ -1,12 +1,15 @@
 /** What the peers read from ordinary objects. Skerry reads none of it, but for the labels that bind. */
 import {
   bind,
+  contendersFor,
   DEPENDS_ON,
   FOLLOW,
+  type OverridePolicy,
   type Policy,
   POLICY_LABEL,
   PROTECTED_LABEL,
   AUTOSCALING_LABEL,
+  selects,
   SUSPEND,
 } from "@skerry/api";
 import type { KubeObject } from "@skerry/kube";
@@ -73,7 +76,8 @@ const CLAIMS = [
 /** Karmada leaves an object with the policy that claimed it first. Skerry always takes the best. */
 export function reportRebinding(object: KubeObject, root: Field, policies: readonly Policy[]): void {
   const [map, key] = CLAIMS.find(([map, key]) => object.metadata[map]?.[key]) ?? [];
-  if (!map || !key || object.metadata.labels?.[POLICY_LABEL]) return;
+  if (object.metadata.labels?.[POLICY_LABEL]) return;
+  if (!map || !key) return reportRivals(object, root, policies);
   const former = object.metadata[map]?.[key];
   const field = root.at("metadata", map, key);
   const binding = bind(object, policies);
@@ -83,5 +87,40 @@ export function reportRebinding(object: KubeObject, root: Field, policies: reado
     const { kind, metadata } = binding.policy;
     const instead = `To keep it, label the object ${POLICY_LABEL}: ${former}.`;
     field.gap(`in Skerry the ${kind} ${metadata.name} wins over ${former}`, instead);
+  }
+}
+
+function reportRivals(object: KubeObject, root: Field, policies: readonly Policy[]): void {
+  const [winner, ...others] = new Set(
+    contendersFor(object, policies).map(({ policy }) => policy.metadata.name),
+  );
+  if (others.length === 0) return;
+  root
+    .at("metadata", "name")
+    .note(
+      `${winner} wins over ${others.join(", ")}, where Karmada may have kept the first to claim it. Import the object as exported, to be sure.`,
+    );
+}
+
+/** KubeAdmiral holds back an object whose override policy is missing. Skerry would send it bare. */
+export function reportLostOverrides(
+  object: KubeObject,
+  root: Field,
+  overrides: readonly OverridePolicy[],
+): void {
+  for (const key of [BINDING_LABELS.OverridePolicy, BINDING_LABELS.ClusterOverridePolicy]) {
+    const name = object.metadata.labels?.[key];
+    const isServed = overrides.some(({ spec }) =>
+      spec.resourceSelectors?.some(
+        (selector) => selector.labelSelector?.matchLabels?.[key] === name && selects(selector, object),
+      ),
+    );
+    if (name && !isServed)
+      root
+        .at("metadata", "labels", key)
+        .gap(
+          `${name} is not among the imported policies, so the object would be sent without it`,
+          "Add that policy to the files, or remove the label.",
+        );
   }
 }

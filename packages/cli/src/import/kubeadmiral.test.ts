@@ -119,15 +119,20 @@ describe("placement", () => {
 });
 
 describe("overrides", () => {
-  const labels = {
+  const labelsFor = (overrides) => ({
     ...NAMESPACED,
-    "kubeadmiral.io/override-policy-name": "o",
-    "kubeadmiral.io/cluster-override-policy-name": "o",
+    ...Object.fromEntries(
+      overrides.map(({ kind }) => [
+        `kubeadmiral.io/${kind.startsWith("Cluster") ? "cluster-" : ""}override-policy-name`,
+        "o",
+      ]),
+    ),
     tier: "old",
-  };
+  });
   const override = (overriders, kind = "OverridePolicy") =>
     kubeAdmiral(kind, "o", { overrideRules: [{ targetClusters: { clusters: ["a"] }, overriders }] });
-  const sent = (...overrides) => copiesOf(aWorkload(1, { labels }), policy({}), ...overrides);
+  const sent = (...overrides) =>
+    copiesOf(aWorkload(1, { labels: labelsFor(overrides) }), policy({}), ...overrides);
   const fromNode = { fieldRef: { fieldPath: "spec.nodeName" } };
 
   test("each operator does what it did, and variables keep their order", async () => {
@@ -151,7 +156,7 @@ describe("overrides", () => {
         jsonpatch: [{ path: "/spec/replicas", value: 9 }],
       }),
     );
-    expect(a.metadata.labels).toEqual({ ...labels, tier: "new" });
+    expect(a.metadata.labels).toEqual({ ...labelsFor([override({})]), tier: "new" });
     expect(a.spec.replicas).toBe(9);
     expect(a.spec.template.spec).toEqual({
       initContainers: [{ name: "init", image: "m.test/init:1" }],

@@ -3,7 +3,7 @@
  * exact, then by name. Skerry applies namespaced ones first, and goes by name alone. So a policy that could
  * lose its last word is given a name, and if need be a scope, that keeps it.
  */
-import type { ResourceSelector } from "@skerry/api";
+import type { OverrideRule, ResourceSelector } from "@skerry/api";
 import type { Draft, OverrideSpec } from "./draft.ts";
 import { mayEditSame, maySelectSame } from "./overlap.ts";
 
@@ -63,6 +63,13 @@ function reportIfOrderVaries(earlier: Override, later: Override): void {
     );
 }
 
+/** Only these can do more in a cluster-scoped policy than in a namespaced one. */
+const mayReachFurther = ({ jsonPatch, fieldPatch, labels, annotations }: OverrideRule) =>
+  (jsonPatch ?? fieldPatch) !== undefined ||
+  [labels, annotations]
+    .flatMap((edit) => [...Object.keys(edit?.set ?? {}), ...(edit?.remove ?? [])])
+    .some((key) => /(kubernetes|k8s)\.io\//.test(key) && !key.startsWith("app.kubernetes.io/"));
+
 function movedAfter(last: Override, draft: Override): Override {
   const field = draft.source.root.at("metadata", "name");
   const why = `to apply after ${last.name}, which may edit the same fields`;
@@ -76,8 +83,14 @@ function movedAfter(last: Override, draft: Override): Override {
     field.gap(`it has to become cluster-scoped ${why}, and names no namespace`, "Give one with -n.");
     return draft;
   }
+  if (spec.rules.some(mayReachFurther)) {
+    const instead =
+      "Merge the two, or if you trust all that it does, make it a ClusterOverridePolicy yourself.";
+    field.gap(`it has to become cluster-scoped ${why}, which would lift the limits on its patches`, instead);
+    return draft;
+  }
   const name = `${last.name}.${namespace}.${draft.name}`;
-  field.note(`became the ClusterOverridePolicy ${name}, ${why}. Review it: it has that kind's powers.`);
+  field.note(`became the ClusterOverridePolicy ${name}, ${why}. Its namespace's users cannot edit that.`);
   const resourceSelectors = spec.resourceSelectors.map((selector) => ({ ...selector, namespace }));
   return {
     ...draft,

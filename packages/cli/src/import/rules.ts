@@ -24,6 +24,16 @@ export function rulesOf(members: Members, edits: readonly (Edit | undefined)[]):
   return rules;
 }
 
+export const operationOf = ({
+  operator: op,
+  path,
+  value,
+}: {
+  operator: PatchOperation["op"];
+  path: string;
+  value?: unknown;
+}): PatchOperation => (op === "remove" ? { op, path } : { op, path, value });
+
 const FIXED = /^\/(apiVersion|kind|status|metadata(?!\/(labels|annotations)(\/|$)))(\/|$)/;
 
 export function jsonPatchOf(

@@ -1,4 +1,3 @@
-import type { Policy } from "@skerry/api";
 import {
   describe,
   groupOf,
@@ -13,7 +12,7 @@ import {
 } from "@skerry/kube";
 import type { Document } from "../manifests/read.ts";
 import { scopesOf } from "../preview/scopes.ts";
-import { isPeersKey, reportControls, reportRebinding } from "./controls.ts";
+import { isPeersKey, reportControls, reportLostOverrides, reportRebinding } from "./controls.ts";
 import type { Draft, OverrideSpec, PropagationSpec, Source } from "./draft.ts";
 import { Field, type Finding } from "./findings.ts";
 import { type Choices, type Finished, finishOverride, finishPropagation } from "./finish.ts";
@@ -69,21 +68,30 @@ export function translate(documents: readonly Document[], choices: Choices = {})
   const binding = distinct(propagations).flatMap((draft) => finishPropagation(draft, choices));
   const policies = unique([...ordered, ...binding]);
 
-  const byNamespace = new Map<string | undefined, Policy[]>();
+  const [bindingIn, orderedIn] = [inReachOf(binding), inReachOf(ordered)];
   for (const { document, object } of others) {
-    const { namespace } = object.metadata;
-    const inReach =
-      byNamespace.get(namespace) ??
-      binding
+    const [root, { namespace }] = [new Field(document, findings), object.metadata];
+    reportControls(object, root, choices.adopt ?? false);
+    reportRebinding(object, root, bindingIn(namespace));
+    reportLostOverrides(object, root, orderedIn(namespace));
+  }
+  return { policies, findings, skipped: skipped.map(({ manifest }) => manifest) };
+}
+
+/** Those that can select an object of a namespace, or of none. */
+function inReachOf<Stored>(all: readonly Finished<Stored>[]): (namespace: string | undefined) => Stored[] {
+  const known = new Map<string | undefined, Stored[]>();
+  return (namespace) => {
+    const found =
+      known.get(namespace) ??
+      all
         .filter(
           ({ draft }) => draft.isClusterScoped || (namespace && (draft.namespace ?? namespace) === namespace),
         )
         .map(({ stored }) => stored);
-    byNamespace.set(namespace, inReach);
-    reportControls(object, new Field(document, findings), choices.adopt ?? false);
-    reportRebinding(object, new Field(document, findings), inReach);
-  }
-  return { policies, findings, skipped: skipped.map(({ manifest }) => manifest) };
+    known.set(namespace, found);
+    return found;
+  };
 }
 
 function ordinaryObjectsIn(documents: readonly Document[], fallback = "default") {

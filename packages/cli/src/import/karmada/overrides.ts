@@ -1,8 +1,8 @@
-import type { PatchOperation, ResourceSelector } from "@skerry/api";
+import type { ResourceSelector } from "@skerry/api";
 import * as z from "zod";
 import { type Draft, draftOf, type OverrideSpec, type Source, specOf } from "../draft.ts";
 import type { Field } from "../findings.ts";
-import { containerAt, type Edit, jsonPatchOf, rulesOf } from "../rules.ts";
+import { containerAt, type Edit, jsonPatchOf, operationOf, rulesOf } from "../rules.ts";
 import { listOf, StringMap, Strings } from "../shared-schemas.ts";
 import { Affinity, membersIn, Selector, selectorsOf } from "./selectors.ts";
 
@@ -53,6 +53,12 @@ export function karmadaOverrides(source: Source): Draft<OverrideSpec>[] {
   if (spec.overrideRules.length > 0 && Object.values(spec.overriders).some((list) => list.length > 0)) {
     root.at("overriders").gap("cannot go with overrideRules", "Make it one of the rules.");
   }
+  if (spec.overrideRules.length > 0 && spec.targetCluster) {
+    root
+      .at("targetCluster")
+      .gap("cannot go with overrideRules", "Move it into the rules. Until then the policy is left out.");
+    return [];
+  }
   const rules =
     spec.overrideRules.length > 0
       ? spec.overrideRules.flatMap((rule, index) => translate(rule, root.at("overrideRules", index)))
@@ -85,6 +91,22 @@ function editsOf(
     const patch = given.map(({ subPath, ...rest }) => operationOf({ path: subPath, ...rest }));
     return patch.length > 0 ? { fieldPatch: [{ path, format, patch }] } : undefined;
   });
+  const maySelect = (...kinds: string[]) =>
+    selectors.some(({ kind }) => kind === undefined || kinds.includes(kind));
+  for (const list of ["commandOverrider", "argsOverrider"] as const) {
+    if (overriders[list].length > 0 && maySelect("Job", "CronJob"))
+      field.at(list).note("reaches Jobs and CronJobs too, which Karmada may pass over.");
+  }
+  for (const list of ["plaintext", "fieldOverrider"] as const) {
+    if (overriders[list].length > 0 && selectors.some(({ kind }) => kind === "Secret")) {
+      field
+        .at(list)
+        .gap(
+          "no override may patch a Secret",
+          "Make one Secret for each member, and override the name that the pod uses.",
+        );
+    }
+  }
   return [
     ...images,
     ...overriders.commandOverrider.map((words) => ({ command: wordsOf(words) })),
@@ -118,11 +140,3 @@ const keysOf = ({ operator, value }: z.infer<typeof Keys>): Edit["labels"] =>
   operator === "remove"
     ? { remove: Object.keys(value) }
     : { set: value, onlyExisting: operator === "replace" || undefined };
-
-function operationOf({
-  operator: op,
-  path,
-  value,
-}: z.infer<typeof Overriders>["plaintext"][number]): PatchOperation {
-  return op === "remove" ? { op, path } : { op, path, value };
-}

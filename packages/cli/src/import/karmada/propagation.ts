@@ -88,6 +88,7 @@ function priorityOf(priority: number, isClusterScoped: boolean, field: Field): n
 }
 
 const isForAway = ({ key = "" }: Toleration) => AWAY_TAINTS.includes(key);
+const isForAll = ({ key, operator }: Toleration) => !key && operator === "Exists";
 
 /** Karmada taints a member that is away, so a toleration's time is how long a fail-over waits. */
 function failoverOf({ failover, placement }: Spec, field: Field): PropagationSpec["failover"] {
@@ -106,16 +107,18 @@ function failoverOf({ failover, placement }: Spec, field: Field): PropagationSpe
   }
 
   const borne = placement.clusterTolerations.filter(
-    (toleration) => isForAway(toleration) && (toleration.effect ?? "NoExecute") === "NoExecute",
+    (toleration) =>
+      (isForAway(toleration) || isForAll(toleration)) && (toleration.effect ?? "NoExecute") === "NoExecute",
   );
-  if (borne.length === 0) return failover?.cluster && { after: "60s" };
-  const seconds = Math.min(
-    ...borne.map(({ tolerationSeconds = Infinity }) => Math.max(0, tolerationSeconds)),
-  );
+  if (borne.length === 0 && !failover?.cluster) return undefined;
+  const seconds =
+    borne.length === 0
+      ? 60
+      : Math.min(...borne.map(({ tolerationSeconds = Infinity }) => Math.max(0, tolerationSeconds)));
   if (seconds === Infinity) return undefined;
-  field
-    .at("placement", "clusterTolerations")
-    .note(`became a fail-over after ${seconds}s. Remove failover if Karmada ran without its Failover gate.`);
+  (borne.length === 0 ? cluster : field.at("placement", "clusterTolerations")).note(
+    `became a fail-over after ${seconds}s. Remove failover if Karmada ran without its Failover gate.`,
+  );
   return { after: `${seconds}s` };
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type Draft, draftOf, type OverrideSpec, type Source, specOf } from "../draft.ts";
 import type { Field } from "../findings.ts";
-import { containerAt, type Edit, jsonPatchOf, rulesOf } from "../rules.ts";
+import { containerAt, type Edit, jsonPatchOf, operationOf, rulesOf } from "../rules.ts";
 import { listOf, StringMap, Strings, Text } from "../shared-schemas.ts";
 import { Choice, membersIn, overrideSelector } from "./selectors.ts";
 
@@ -66,9 +66,6 @@ export function kubeAdmiralOverrides(source: Source): Draft<OverrideSpec>[] {
 
 /** In KubeAdmiral's order, but for labels and annotations, which cannot affect each other. */
 function editsOf(overriders: z.infer<typeof Overriders>, source: Source, field: Field): (Edit | undefined)[] {
-  const patch = overriders.jsonpatch.map(({ operator: op, path, value }) =>
-    op === "remove" ? { op, path } : { op, path, value },
-  );
   return [
     ...overriders.image.map((image, index) => imageOf(image, source, field.at("image", index))),
     ...overriders.command.map((words) => ({ command: wordsOf(words) })),
@@ -76,7 +73,7 @@ function editsOf(overriders: z.infer<typeof Overriders>, source: Source, field: 
     ...overriders.envs.flatMap(envOf),
     ...overriders.labels.map((keys) => ({ labels: keysOf(keys) })),
     ...overriders.annotations.map((keys) => ({ annotations: keysOf(keys) })),
-    jsonPatchOf(patch, source, field.at("jsonpatch")),
+    jsonPatchOf(overriders.jsonpatch.map(operationOf), source, field.at("jsonpatch")),
   ];
 }
 
@@ -85,6 +82,10 @@ function imageOf(given: z.infer<typeof Image>, source: Source, field: Field): Ed
   for (const { imageComponent, operator, value } of given.operations) {
     image[PARTS[imageComponent]] = operator === "delete" ? "" : value;
   }
+  if (given.operations.some(({ operator }) => operator === "addIfAbsent"))
+    field.at("operations").note("addIfAbsent also replaces a part that is there, where KubeAdmiral failed.");
+  if (image.tag && image.digest === undefined)
+    field.at("operations").note("a new tag removes an image's digest, which KubeAdmiral kept.");
   if (image.repository === "")
     return field.at("operations").gap("an image needs a repository", "Give a new one.");
   if (given.imagePath) {

@@ -47,6 +47,7 @@ type Spec = z.infer<typeof Spec>;
 const KEPT_WHOLE = [
   { apiVersion: "apps/v1", kind: "StatefulSet" },
   { apiVersion: "apps/v1", kind: "ReplicaSet" },
+  { apiVersion: "v1", kind: "ReplicationController" },
   { apiVersion: "batch/v1", kind: "Job" },
 ];
 
