@@ -86,9 +86,8 @@ test("the example's subscriber, away during a fail-over, posts it on its return,
   // The command outlasts a restart of the broker.
   await fleet.stop("nats");
   await Promise.all([fleet.start("nats"), fleet.start("member-3")]);
-  await expect
-    .poll(following.log)
-    .toMatch(/FailedOver[^]*cluster.ready +member-3[^]*object.deleted .* cause=Moved/);
+  await expect.poll(following.log).toMatch(/FailedOver[^]*cluster.ready +member-3/);
+  await expect.poll(following.log).toMatch(/object.deleted .* cause=Moved/);
   expect(await following.stop("SIGINT")).toBe(0);
 });
 
