@@ -59,7 +59,7 @@ test("`npm run skerry` works in a fresh clone, twice at once, and from the calle
 });
 
 test("`npm test` alone installs and runs in a fresh clone", async () => {
-  const output = await run(["npm", "test", "--", "--filter=@skerry/scheduler"], {
+  const output = await run(["npm", "test", "--", "--filter=@skerry/bus"], {
     cwd: await freshClone(),
     env: { NO_COLOR: "1" },
   });

@@ -11,6 +11,7 @@ export {
 } from "./amounts.ts";
 export { ApiError, hasCode, isConflict, KindNotServed } from "./api-error.ts";
 export { type Collection, FIELD_MANAGER, Kube } from "./client.ts";
+export { countOf } from "./count-of.ts";
 export type { Resource } from "./discovery.ts";
 export {
   digestOf,
@@ -47,3 +48,4 @@ export { parseQuantity } from "./quantity.ts";
 export { Unreachable } from "./transport.ts";
 export { messageOf, UserError } from "./user-error.ts";
 export { watch, type WatchEvent } from "./watch.ts";
+export { yamlOf } from "./yaml.ts";

@@ -14,16 +14,24 @@ import {
   sourceRefOf,
   travels,
 } from "@skerry/api";
+import {
+  type Answers,
+  causeOfEnd,
+  dropDone,
+  type Evidence,
+  fateOf,
+  freeze,
+  NO_POLICY,
+  owedByAbsent,
+  regroup,
+  stillOwed,
+  withdrawAll,
+} from "@skerry/decide";
 import { KindNotServed, type KubeObject, refOf } from "@skerry/kube";
 import type { Context, Fleet, Result } from "@skerry/runtime";
-import { type Evidence, fateOf } from "./fate.ts";
-import { NO_POLICY } from "./following.ts";
 import type { Decider } from "./live/decider.ts";
 import type { LiveMember } from "./live/member.ts";
 import { Records } from "./records.ts";
-import { regroup } from "./shares.ts";
-import { freeze } from "./situation.ts";
-import { type Answers, causeOfEnd, dropDone, owedByAbsent, stillOwed, withdrawAll } from "./withdrawals.ts";
 
 /** No message says that an API has come back empty, so the hub is asked again. */
 const UNSERVED_RECHECK_MS = 30_000;

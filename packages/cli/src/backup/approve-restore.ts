@@ -10,6 +10,7 @@ import {
   versionOf,
 } from "@skerry/api";
 import {
+  countOf,
   describe,
   groupKindOf,
   hasCode,
@@ -23,7 +24,7 @@ import {
 import { readHub, recordApproval, recordRestore } from "@skerry/runtime";
 import { inBatches } from "../batches.ts";
 import { admissionPolicies } from "../hub-setup/admission.ts";
-import { countOf, warn } from "../output.ts";
+import { warn } from "../output.ts";
 import { boundRemovals } from "./bound-removals.ts";
 import { BACKUP_CONTENTS } from "./contents.ts";
 import { gapsIn } from "./gaps.ts";

@@ -22,7 +22,7 @@ import {
   refOf,
   valueAt,
 } from "@skerry/kube";
-import { fateOf, withdrawAll } from "@skerry/scheduler";
+import { fateOf, withdrawAll } from "@skerry/decide";
 import { belongsInBackup } from "./belongs.ts";
 import { boundRemovals } from "./bound-removals.ts";
 import { carryOver } from "./carry-over.ts";

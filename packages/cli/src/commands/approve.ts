@@ -1,9 +1,9 @@
 import { APPROVAL, backupMarkOf, MARKED_COLLECTIONS, namespaceRef, recordedRestore } from "@skerry/api";
-import type { Kube, KubeconfigChoice } from "@skerry/kube";
+import { countOf, type Kube, type KubeconfigChoice } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
 import { approveRestore } from "../backup/approve-restore.ts";
 import { withHub } from "../hub.ts";
-import { countOf, printLines } from "../output.ts";
+import { printLines } from "../output.ts";
 import { readPlacements } from "../preview/hub-state.ts";
 import { leaveRequests } from "../request.ts";
 

@@ -1,13 +1,13 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { backupMarkOf, GROUP, recordedRestore } from "@skerry/api";
-import { describe, type KubeconfigChoice, messageOf, refOf, UserError } from "@skerry/kube";
+import { countOf, describe, type KubeconfigChoice, messageOf, refOf, UserError } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
 import { composeBackup } from "../backup/compose.ts";
 import { errorFor, isEssential, readStore } from "../backup/read-store.ts";
 import { needsPlainApply, textOf } from "../backup/text.ts";
 import { withHub } from "../hub.ts";
-import { countOf, type Format, warn } from "../output.ts";
+import { type Format, warn } from "../output.ts";
 
 export interface BackupOptions extends KubeconfigChoice {
   readonly output: Format;

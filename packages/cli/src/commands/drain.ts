@@ -1,12 +1,20 @@
 import { clusterRef, Duration, millisecondsOf, type PlacementSpec } from "@skerry/api";
 import { runsPods } from "@skerry/interpret";
-import { describe, keyOf, type Kube, type KubeconfigChoice, pause, refOf, UserError } from "@skerry/kube";
+import {
+  countOf,
+  describe,
+  keyOf,
+  type Kube,
+  type KubeconfigChoice,
+  pause,
+  refOf,
+  UserError,
+} from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
-import { standingsOf } from "@skerry/scheduler";
+import { standingsOf, previewAlone } from "@skerry/decide";
 import { withHub } from "../hub.ts";
-import { countOf, printLines } from "../output.ts";
+import { printLines } from "../output.ts";
 import { readPlacements, readRules, withSources } from "../preview/hub-state.ts";
-import { previewAlone } from "../preview/run-preview.ts";
 
 export interface DrainOptions extends KubeconfigChoice {
   readonly wait?: boolean;

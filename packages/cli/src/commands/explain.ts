@@ -1,12 +1,12 @@
 import { isCrd, recordedRestore } from "@skerry/api";
+import { previewAlone } from "@skerry/decide";
+import { explanationOf } from "@skerry/explain";
 import { keyOf, type KubeconfigChoice, refOf } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
 import { withHub } from "../hub.ts";
 import { type Format, printDocument } from "../output.ts";
 import { textOf } from "../preview/explanation-text.ts";
-import { explanationOf } from "../preview/explanation.ts";
 import { readPlacements, readRules } from "../preview/hub-state.ts";
-import { previewAlone } from "../preview/run-preview.ts";
 import { objectNamed } from "../resource-names.ts";
 
 export interface ExplainOptions extends KubeconfigChoice {

@@ -1,8 +1,8 @@
 import { ClusterName } from "@skerry/api";
-import { type Manifest, UserError } from "@skerry/kube";
+import { countOf, type Manifest, UserError, yamlOf } from "@skerry/kube";
 import { translate } from "../import/translate.ts";
 import { readManifests } from "../manifests/read.ts";
-import { countOf, type Format, printDocument, warn, yamlOf } from "../output.ts";
+import { type Format, printDocument, warn } from "../output.ts";
 import { printable } from "../table.ts";
 
 export interface ImportOptions {

@@ -1,12 +1,11 @@
 import { REBALANCE_REQUEST, timestampOf } from "@skerry/api";
 import { runsPods } from "@skerry/interpret";
-import { describe, keyOf, type Kind, type KubeconfigChoice, refOf, UserError } from "@skerry/kube";
+import { countOf, describe, keyOf, type Kind, type KubeconfigChoice, refOf, UserError } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
-import { reasonNotToRebalance } from "@skerry/scheduler";
+import { reasonNotToRebalance, previewAlone } from "@skerry/decide";
 import { withHub } from "../hub.ts";
-import { countOf, printLines } from "../output.ts";
+import { printLines } from "../output.ts";
 import { readPlacements, readRules, withSources } from "../preview/hub-state.ts";
-import { previewAlone } from "../preview/run-preview.ts";
 import { leaveRequests } from "../request.ts";
 import { objectNamed } from "../resource-names.ts";
 

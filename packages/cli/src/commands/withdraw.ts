@@ -6,12 +6,12 @@ import {
   type RemovalAction,
   WITHDRAWAL_REQUEST,
 } from "@skerry/api";
+import { previewAlone } from "@skerry/decide";
 import { describe, keyOf, type KubeconfigChoice, type KubeObject, refOf, UserError } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
 import { withHub } from "../hub.ts";
 import { printLines } from "../output.ts";
 import { readPlacements, readRules, type Rules, withSources } from "../preview/hub-state.ts";
-import { previewAlone } from "../preview/run-preview.ts";
 import { leaveRequests } from "../request.ts";
 import { objectNamed } from "../resource-names.ts";
 

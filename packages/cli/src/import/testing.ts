@@ -1,8 +1,7 @@
-import type { Manifest } from "@skerry/kube";
+import { type Manifest, yamlOf } from "@skerry/kube";
 import { render } from "@skerry/render";
 import { fullBudget } from "../manifests/limits.ts";
 import { type Document, documentsOf } from "../manifests/read.ts";
-import { yamlOf } from "../output.ts";
 import { planOffline } from "../preview/plan-offline.ts";
 import { proposalOf } from "../preview/proposal.ts";
 import type { Choices } from "./finish.ts";

@@ -1,7 +1,6 @@
+import { abridged, type Explanation } from "@skerry/explain";
 import { describe } from "@skerry/kube";
 import { formatTable, printable } from "../table.ts";
-import { abridged } from "./diff.ts";
-import type { Explanation } from "./explanation.ts";
 
 const MAX_LISTED = 10;
 

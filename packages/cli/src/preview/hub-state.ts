@@ -20,6 +20,7 @@ import {
   sourceRefOf,
   travels,
 } from "@skerry/api";
+import type { Setting } from "@skerry/decide";
 import { Types } from "@skerry/interpret";
 import {
   groupKindOf,
@@ -31,7 +32,6 @@ import {
   type KubeObject,
   refOf,
 } from "@skerry/kube";
-import type { Setting } from "@skerry/scheduler";
 import type * as z from "zod";
 import { warn } from "../output.ts";
 

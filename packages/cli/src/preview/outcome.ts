@@ -1,9 +1,9 @@
 /** What a preview says of one object. */
 import type { PlacementSpec, Share } from "@skerry/api";
+import { copiesOf, type Copy } from "@skerry/explain";
 import { dependencyKey, type Reading } from "@skerry/interpret";
 import { type KubeObject, keyOf, refOf } from "@skerry/kube";
-import type { Decided } from "@skerry/scheduler";
-import { type Copy, copiesOf } from "./copies.ts";
+import type { Decided } from "@skerry/decide";
 import type { Rules } from "./hub-state.ts";
 
 interface Previewed {

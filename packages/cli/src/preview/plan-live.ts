@@ -1,7 +1,7 @@
 import { isCrd, type Policy, recordedRestore, travels } from "@skerry/api";
 import { hasCode, keyOf, KindNotServed, type Kube, type KubeObject, refOf } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
-import type { Subject } from "@skerry/scheduler";
+import type { Subject } from "@skerry/decide";
 import { inBatches } from "../batches.ts";
 import { warn } from "../output.ts";
 import { readPlacements, readRules, readSources, withSources } from "./hub-state.ts";

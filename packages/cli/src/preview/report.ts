@@ -1,9 +1,8 @@
 /** What `plan` prints. */
 import type { PlacementSpec } from "@skerry/api";
-import { describe, type Ref, refOf } from "@skerry/kube";
+import { abridged } from "@skerry/explain";
+import { countOf, describe, type Ref, refOf } from "@skerry/kube";
 import { MAX_WITHDRAWALS } from "@skerry/runtime";
-import { countOf } from "../output.ts";
-import { abridged } from "./diff.ts";
 import { type Change, changesOf, type Outcome } from "./outcome.ts";
 
 const SIGNS = { create: "+", update: "~", scale: "~", delete: "-" } as const;

@@ -1,4 +1,5 @@
-import { preview, type Setting, type Subject, Webhooks } from "@skerry/scheduler";
+import { preview, previewAlone, type Subject } from "@skerry/decide";
+import { Webhooks } from "@skerry/scheduler";
 import { warn } from "../output.ts";
 import type { Rules } from "./hub-state.ts";
 
@@ -25,16 +26,3 @@ export async function previewWith<Item extends Subject>(
     await webhooks.close();
   }
 }
-
-/** For a command that asks only what the built-in plug-ins think. */
-const AGREEABLE: Setting["webhooks"] = {
-  filter: async (_hook, _unit, clusters) => new Map(clusters.map(({ metadata }) => [metadata.name, true])),
-  score: async () => new Map(),
-  select: async (_hook, _unit, scored) => scored.map(({ cluster }) => cluster.metadata.name),
-};
-
-export const previewAlone = <Item extends Subject>(
-  subjects: readonly Item[],
-  rules: Rules,
-  signal: AbortSignal,
-) => preview(subjects, { ...rules, webhooks: AGREEABLE, now: Date.now() }, signal);

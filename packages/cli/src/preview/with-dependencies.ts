@@ -1,7 +1,7 @@
 import { type Placement, travels } from "@skerry/api";
 import { dependencyKey } from "@skerry/interpret";
 import { hasCode, keyOf, type Kube, type KubeObject, refOf, splitKey } from "@skerry/kube";
-import type { Decided, Subject } from "@skerry/scheduler";
+import type { Decided, Subject } from "@skerry/decide";
 import { inBatches } from "../batches.ts";
 
 /**

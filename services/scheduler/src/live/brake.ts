@@ -1,6 +1,6 @@
+import { type Edit } from "@skerry/decide";
 import { splitKey } from "@skerry/kube";
 import type { HubView } from "@skerry/runtime";
-import type { Edit } from "../world.ts";
 
 /** Long enough to serve all the objects of one edit, and too short to outlive the facts by much. */
 const MEMORY_MS = 5000;

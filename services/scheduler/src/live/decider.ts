@@ -1,10 +1,7 @@
 import { isNamespace, type PlacementSpec } from "@skerry/api";
+import { conclude, decide, freeze, PLUGIN_FAILED, type Replies } from "@skerry/decide";
 import type { KubeObject } from "@skerry/kube";
 import type { Context, Result } from "@skerry/runtime";
-import { conclude, PLUGIN_FAILED } from "../conclude.ts";
-import { decide } from "../decide.ts";
-import type { Replies } from "../place/consultation.ts";
-import { freeze } from "../situation.ts";
 import type { Webhooks } from "../webhooks/client.ts";
 import type { Surroundings } from "./surroundings.ts";
 

@@ -1,6 +1,6 @@
 import { bind, type PlacementSpec, travels } from "@skerry/api";
+import { type Change, type Following, Leaders, type Standing } from "@skerry/decide";
 import type { HubView } from "@skerry/runtime";
-import { type Change, type Following, Leaders, type Standing } from "../leaders.ts";
 
 /** Keeps the leaders as the hub has them, and wakes an object when they ask something new of it. */
 export class Followers {

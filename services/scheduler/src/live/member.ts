@@ -19,9 +19,7 @@ import {
   splitDesiredKey,
   type Tally,
 } from "@skerry/bus";
-import { Room } from "../room/room.ts";
-import { stockOfRecords, stockOfStatus } from "../room/stock.ts";
-import type { Workload } from "../workload.ts";
+import { Room, stockOfRecords, stockOfStatus, type Workload } from "@skerry/decide";
 import { healthOf } from "./copy-state.ts";
 
 const TALLY = roomKeys.tally("");

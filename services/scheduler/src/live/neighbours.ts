@@ -1,8 +1,8 @@
 import type { Policy } from "@skerry/api";
+import { isNeededBy } from "@skerry/decide";
 import { runsPods } from "@skerry/interpret";
 import { splitKey } from "@skerry/kube";
 import type { HubView } from "@skerry/runtime";
-import { isNeededBy } from "../needed.ts";
 
 /** The workloads of each namespace, and the objects that wait for them to leave a member. */
 export class Neighbours {

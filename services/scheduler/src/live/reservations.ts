@@ -1,6 +1,6 @@
 import type { PlacementSpec } from "@skerry/api";
+import { type Workload, workloadOf } from "@skerry/decide";
 import type { Fleet, HubView } from "@skerry/runtime";
-import { type Workload, workloadOf } from "../workload.ts";
 import { isPastStarting } from "./copy-state.ts";
 import type { LiveMember } from "./member.ts";
 

@@ -8,14 +8,19 @@ import {
   RemovalAction,
   WITHDRAWAL_REQUEST,
 } from "@skerry/api";
+import {
+  decide,
+  type Edit,
+  type Following,
+  type Situation,
+  type Stuck,
+  type Workload,
+  workloadOf,
+  type World,
+} from "@skerry/decide";
 import { dependencyKey, editionOf, reaches, runsPods } from "@skerry/interpret";
 import type { KubeObject } from "@skerry/kube";
 import type { Context, Fleet, WorkQueue } from "@skerry/runtime";
-import { decide } from "../decide.ts";
-import type { Following } from "../leaders.ts";
-import type { Situation } from "../situation.ts";
-import { type Workload, workloadOf } from "../workload.ts";
-import type { Edit, Stuck, World } from "../world.ts";
 import { Brake } from "./brake.ts";
 import { attemptOf, isRefusedByQuota, readyOf } from "./copy-state.ts";
 import { Followers } from "./followers.ts";

@@ -1,18 +1,17 @@
 import { posix } from "node:path";
 import type { Cluster, Webhook } from "@skerry/api";
+import type { HttpPlugins, Unit } from "@skerry/decide";
 import { isAllowed } from "@skerry/runtime";
 import { type AnswerReader, quote, readNames, readScore, readSelected } from "./answers.ts";
 import { Connection } from "./connection.ts";
 import { WebhookFailure } from "./failure.ts";
-import { federatedClusterOf, schedulingUnitOf, type Unit } from "./requests.ts";
-
-export type { Unit };
+import { federatedClusterOf, schedulingUnitOf } from "./requests.ts";
 
 type Stage = "filterPath" | "scorePath" | "selectPath";
 type Ask<Value> = (request: unknown) => Promise<Value>;
 
-/** Calls HTTP plug-ins that speak KubeAdmiral's v1alpha1 protocol. A call answers in full, or throws. */
-export class Webhooks {
+/** Calls HTTP plug-ins that speak KubeAdmiral's v1alpha1 protocol. */
+export class Webhooks implements HttpPlugins {
   readonly #allowed: readonly string[];
   readonly #now: () => number;
   readonly #connections = new Map<string, Connection>();
@@ -23,17 +22,14 @@ export class Webhooks {
     this.#now = now;
   }
 
-  /** Whether each member may be used. */
   filter(hook: Webhook, unit: Unit, clusters: readonly Cluster[], signal: AbortSignal) {
     return this.#round(hook, "filterPath", readSelected, (ask) => askEach(ask, unit, clusters), signal);
   }
 
-  /** Each member's score, on the plug-in's own scale and without its weight. */
   score(hook: Webhook, unit: Unit, clusters: readonly Cluster[], signal: AbortSignal) {
     return this.#round(hook, "scorePath", readScore, (ask) => askEach(ask, unit, clusters), signal);
   }
 
-  /** The members to use, in the plug-in's order. */
   async select(
     hook: Webhook,
     unit: Unit,

@@ -1,16 +1,7 @@
 /** What a plug-in is told, in the shapes of KubeAdmiral's `schedulerwebhook/v1alpha1`. */
-import { type Cluster, conditionOf, isSecret, LAST_APPLIED, type PolicyRules } from "@skerry/api";
-import { type Amounts, groupOf, type KubeObject, quantitiesOf, without } from "@skerry/kube";
-
-/** The object that is being scheduled. */
-export interface Unit {
-  readonly source: KubeObject;
-  readonly rules: PolicyRules;
-  readonly replicas: number | undefined;
-  /** Of one replica. */
-  readonly requests: Amounts;
-  readonly current: readonly { name: string; replicas?: number | undefined }[];
-}
+import { type Cluster, conditionOf, isSecret, LAST_APPLIED } from "@skerry/api";
+import type { Unit } from "@skerry/decide";
+import { groupOf, quantitiesOf, without } from "@skerry/kube";
 
 export function schedulingUnitOf({ source, rules, replicas, requests, current }: Unit) {
   const { namespace, name, labels, annotations } = source.metadata;

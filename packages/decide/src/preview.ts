@@ -4,6 +4,7 @@ import type { Reading } from "@skerry/interpret";
 import { keyOf, refOf } from "@skerry/kube";
 import { conclude } from "./conclude.ts";
 import { decide } from "./decide.ts";
+import { AGREEABLE } from "./http-plugins.ts";
 import type { Decided } from "./situation.ts";
 import { type Setting, Stage, type Subject } from "./stage.ts";
 
@@ -45,3 +46,10 @@ export async function preview<Item extends Subject>(
     return decision ? [{ ...subject, reading: setting.types.read(subject.source), decision }] : [];
   });
 }
+
+/** The same, as of now and without the HTTP plug-ins. */
+export const previewAlone = <Item extends Subject>(
+  subjects: readonly Item[],
+  rules: Omit<Setting, "webhooks" | "now">,
+  signal: AbortSignal,
+) => preview(subjects, { ...rules, webhooks: AGREEABLE, now: Date.now() }, signal);

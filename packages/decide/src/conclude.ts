@@ -1,10 +1,8 @@
 import { targetOf } from "@skerry/api";
 import { messageOf } from "@skerry/kube";
+import type { HttpPlugins } from "./http-plugins.ts";
 import { type Replies, topicOf } from "./place/consultation.ts";
 import { type Decided, type Decision, freeze, type Situation, startingPoint } from "./situation.ts";
-import type { Webhooks } from "./webhooks/client.ts";
-
-export type HttpPlugins = Pick<Webhooks, "filter" | "score" | "select">;
 
 export const PLUGIN_FAILED = "PluginFailed";
 

@@ -1,7 +1,6 @@
 import { isSecret } from "@skerry/api";
-import { isRecord, type Manifest, sameJson, valueAt, withValueAt } from "@skerry/kube";
+import { countOf, isRecord, type Manifest, sameJson, valueAt, withValueAt, yamlOf } from "@skerry/kube";
 import { structuredPatch } from "diff";
-import { countOf, yamlOf } from "../output.ts";
 
 /** The search for a shortest diff takes time by the square of this. */
 const MAX_EDITS = 2000;

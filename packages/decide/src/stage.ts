@@ -12,7 +12,7 @@ import {
 } from "@skerry/api";
 import { dependencyKey, reaches, type Types } from "@skerry/interpret";
 import type { KubeObject } from "@skerry/kube";
-import type { HttpPlugins } from "./conclude.ts";
+import type { HttpPlugins } from "./http-plugins.ts";
 import { Leaders } from "./leaders.ts";
 import { isNeededBy, type Placed } from "./needed.ts";
 import { Room } from "./room/room.ts";

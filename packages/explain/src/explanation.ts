@@ -12,10 +12,9 @@ import {
   travels,
   whyBehind,
 } from "@skerry/api";
+import { type Decided, standingsOf } from "@skerry/decide";
 import { dependencyKey, type Types } from "@skerry/interpret";
-import { keyOf, type KubeObject, refOf } from "@skerry/kube";
-import { type Decided, standingsOf } from "@skerry/scheduler";
-import { countOf } from "../output.ts";
+import { countOf, keyOf, type KubeObject, refOf } from "@skerry/kube";
 import { copiesOf } from "./copies.ts";
 
 export interface Facts {

@@ -1,0 +1,3 @@
+export { copiesOf, type Copy } from "./copies.ts";
+export { abridged } from "./diff.ts";
+export { type Explanation, explanationOf } from "./explanation.ts";
