@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { SERVICES } from "@skerry/api";
 import { afterAll, expect, test } from "vitest";
 import { applicationStories } from "../src/stories/applications.ts";
 import { restartStories } from "../src/stories/restart.ts";
@@ -12,25 +13,22 @@ afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 applicationStories(fleet);
 restartStories(fleet, "split-restart");
 
-test.each(["watcher", "scheduler", "dispatcher", "sync", "status", "autoscaler"])(
-  "%s serves its routes, logs JSON and shuts down cleanly",
-  async (service) => {
-    const get = async (path) => {
-      const response = await fetch(`${fleet.lab.healthUrls[service]}${path}`);
-      return `${response.status} ${await response.text()}`;
-    };
-    expect(await get("/livez")).toBe("200 ok");
-    expect(await get("/readyz/bus")).toBe("200 ok");
-    expect(await get("/readyz?verbose")).toBe(
-      "200 [+]ping ok\n[+]bus ok\n[+]hub ok\n[+]snapshot ok\nreadyz check passed\n",
-    );
-    expect(await get("/readyz/typo")).toContain("404");
-    expect(await get("/metrics")).toContain(`skerry_service_active{service="${service}"} 1`);
+test.each(SERVICES)("%s serves its routes, logs JSON and shuts down cleanly", async (service) => {
+  const get = async (path) => {
+    const response = await fetch(`${fleet.lab.healthUrls[service]}${path}`);
+    return `${response.status} ${await response.text()}`;
+  };
+  expect(await get("/livez")).toBe("200 ok");
+  expect(await get("/readyz/bus")).toBe("200 ok");
+  expect(await get("/readyz?verbose")).toBe(
+    "200 [+]ping ok\n[+]bus ok\n[+]hub ok\n[+]snapshot ok\nreadyz check passed\n",
+  );
+  expect(await get("/readyz/typo")).toContain("404");
+  expect(await get("/metrics")).toContain(`skerry_service_active{service="${service}"} 1`);
 
-    await fleet.stop(service);
-    const lines = readFileSync(join(fleet.lab.logs, `${service}.log`), "utf8")
-      .trim()
-      .split("\n");
-    expect(lines.map((line) => JSON.parse(line)).at(-1)).toMatchObject({ level: "info", msg: "stopped" });
-  },
-);
+  await fleet.stop(service);
+  const lines = readFileSync(join(fleet.lab.logs, `${service}.log`), "utf8")
+    .trim()
+    .split("\n");
+  expect(lines.map((line) => JSON.parse(line)).at(-1)).toMatchObject({ level: "info", msg: "stopped" });
+});

@@ -1,6 +1,7 @@
 export { BACKUP_MARK, backupMarkOf, MARKED_COLLECTIONS, takesBackupMark } from "./backup.ts";
 export { bind, contendersFor, selects, whyBehind } from "./bind.ts";
-export { type Condition, conditionOf, dateFindings, type Finding, timestampOf } from "./condition.ts";
+export { Condition, conditionOf, dateFindings, type Finding, timestampOf } from "./condition.ts";
+export { CONSOLE_ADDRESS, ConsoleAddress } from "./console-address.ts";
 export {
   AUTOSCALING_LABEL,
   CONTROL_ANNOTATIONS,
@@ -43,7 +44,7 @@ export { PendingRemoval, pendingRemovals } from "./kinds/pending-removal.ts";
 export {
   APPROVAL,
   clusterPlacements,
-  type CopyStatus,
+  CopyStatus,
   FOLDED,
   isTiedTo,
   ownerUidOf,

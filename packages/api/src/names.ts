@@ -42,4 +42,12 @@ export function hashedName(readable: string, identity: string): string {
 }
 
 /** What `skerry run all` runs. */
-export const SERVICES = ["watcher", "scheduler", "dispatcher", "sync", "status", "autoscaler"] as const;
+export const SERVICES = [
+  "watcher",
+  "scheduler",
+  "dispatcher",
+  "sync",
+  "status",
+  "autoscaler",
+  "console",
+] as const;

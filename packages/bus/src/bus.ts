@@ -8,8 +8,9 @@
 import { Kvm } from "@nats-io/kv";
 import { headers } from "@nats-io/transport-node";
 import { messageOf } from "@skerry/kube";
+import { type Span, spanOf } from "./event-position.ts";
 import { ensureEventStream } from "./event-stream.ts";
-import { cloudEventOf, type Emit, EVENT_PREFIX } from "./events.ts";
+import { cloudEventOf, type Emit, EVENT_PREFIX, EVENT_STREAM } from "./events.ts";
 import { type Feed, follow } from "./feed.ts";
 import { Lease } from "./lease.ts";
 import { type Link, openLink, type Server } from "./link.ts";
@@ -133,6 +134,10 @@ export class Bus {
         });
       if (!duplicate) this.#options.onEvent?.(event.name);
     };
+  }
+
+  async eventSpan(): Promise<Span> {
+    return spanOf((await this.#eventLink.admin.streams.info(EVENT_STREAM)).state);
   }
 
   async lease(name: string, holder: string): Promise<Lease> {

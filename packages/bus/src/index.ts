@@ -1,8 +1,10 @@
 export { Bus, type MemberBus } from "./bus.ts";
 export { Changes } from "./changes.ts";
-export { readEvents, type Replay } from "./read-events.ts";
+export { type EventFilter, filterOf } from "./event-filter.ts";
+export { nextAfter, type Position, type Span } from "./event-position.ts";
+export { readEvents, type Replay, type StoredEvent } from "./read-events.ts";
 export {
-  type CloudEvent,
+  CloudEvent,
   type Emit,
   type Event,
   EVENT_PREFIX,

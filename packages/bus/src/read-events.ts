@@ -7,6 +7,7 @@
 import { DeliverPolicy, jetstream, type Stream, type StreamState } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { pause, UserError } from "@skerry/kube";
+import { nextAfter, type Position, spanOf } from "./event-position.ts";
 import { CloudEvent, EVENT_STREAM } from "./events.ts";
 import { connectTo, type Server } from "./link.ts";
 import { isMissingStream } from "./streams.ts";
@@ -25,17 +26,13 @@ export interface Replay {
   readonly onOutage?: (error: unknown) => void;
 }
 
-export interface StoredEvent {
-  readonly sequence: number;
+export interface StoredEvent extends Position {
   /** Undefined if the message is no event. */
   readonly event: CloudEvent | undefined;
 }
 
-interface Cursor {
-  next: number;
-  /** By the broker's clock, a time at which the message before `next` was stored already. */
-  knownAt: number;
-}
+/** The last message that was read. */
+type Cursor = { -readonly [Field in keyof Position]: Position[Field] };
 
 export async function* readEvents(
   server: Server,
@@ -52,8 +49,9 @@ export async function* readEvents(
       signal.throwIfAborted();
       const stream = await jetstream(nats).streams.get(EVENT_STREAM);
       const { state } = await stream.info(true);
-      cursor ??= { next: await startOf(stream, state, replay.from), knownAt: Date.parse(state.last_ts) };
-      if (wasWiped(state, cursor)) cursor.next = 1;
+      const span = spanOf(state);
+      cursor ??= { ...span.last, sequence: (await startOf(stream, state, replay.from)) - 1 };
+      cursor.sequence = nextAfter(cursor, span) - 1;
       isUp = true;
       return yield* readFrom(stream, cursor, replay.follow ? Infinity : state.last_seq, nats);
     } catch (error) {
@@ -69,18 +67,18 @@ export async function* readEvents(
 }
 
 async function* readFrom(stream: Stream, cursor: Cursor, last: number, nats: NatsConnection) {
-  if (cursor.next > last) return;
+  if (cursor.sequence >= last) return;
   const consumer = await stream.getConsumer({
     deliver_policy: DeliverPolicy.StartSequence,
-    opt_start_seq: cursor.next,
+    opt_start_seq: cursor.sequence + 1,
   });
   for (let isEmpty = false; !isEmpty || last === Infinity;) {
     isEmpty = true;
     for await (const message of await consumer.fetch({ max_messages: BATCH, expires: PULL_MS })) {
       isEmpty = false;
-      if (message.seq < cursor.next) continue;
-      Object.assign(cursor, { next: message.seq + 1, knownAt: message.time.getTime() });
-      yield { sequence: message.seq, event: parsed(message.string()) };
+      if (message.seq <= cursor.sequence) continue;
+      Object.assign(cursor, { sequence: message.seq, storedAt: message.time.getTime() });
+      yield { ...cursor, event: parsed(message.string()) };
       if (message.seq >= last) return;
     }
     if (nats.isClosed()) throw new UserError("the connection to NATS was lost", "Try again.");
@@ -102,10 +100,6 @@ async function startOf(
   const { num_pending: pending, delivered } = await consumer.info(true);
   return pending === 0 ? last + 1 : delivered.stream_seq + 1;
 }
-
-/** It ends before the place that was reached, or that place now holds a later message. */
-const wasWiped = ({ first_seq, first_ts, last_seq }: StreamState, { next, knownAt }: Cursor) =>
-  last_seq < next - 1 || (first_seq < next && Date.parse(first_ts) > knownAt + 1);
 
 const missingIn = ({ address }: Server) =>
   new UserError(

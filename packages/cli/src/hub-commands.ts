@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { addMemberCommands } from "./member-commands.ts";
 import { addSchedulingCommands } from "./scheduling-commands.ts";
 
 /** The commands that act on a hub. Each is imported when it runs. */
@@ -16,6 +17,8 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
       "--events-url <url>",
       "where `skerry events` is to read, with a reader's credential (or SKERRY_EVENTS_URL)",
     )
+    .option("--console-url <url>", "where commands are to find the console (or SKERRY_CONSOLE_URL)")
+    .option("--console-ca-file <file>", "the authority of its certificate, if the system's will not do")
     .action(async (options) => (await import("./commands/init.ts")).init(andGlobal(options), signal));
 
   program
@@ -40,16 +43,7 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
     .description("remove a member, and leave its workloads running")
     .action(async (name) => (await import("./commands/unjoin.ts")).unjoin(name, program.opts(), signal));
 
-  program
-    .command("get [kind] [name]")
-    .description("show the members and Placements, or any kind on the hub")
-    .option("-n, --namespace <name>", "the namespace (default: the context's)")
-    .option("-A, --all-namespaces", "look in every namespace")
-    .option("-l, --selector <labels>", "a label selector, such as region=eu")
-    .addOption(new Option("-o, --output <format>", "how to print").choices(["json", "yaml", "wide"]))
-    .action(async (kind, name, options) =>
-      (await import("./commands/get.ts")).get(kind, name, andGlobal(options), signal),
-    );
+  addMemberCommands(program, signal);
 
   program
     .command("events [kind/name]")
@@ -92,7 +86,7 @@ Examples:
 
   program
     .command("run <services...>")
-    .description("run watcher, scheduler, dispatcher, sync, status, autoscaler, or all")
+    .description("run watcher, scheduler, dispatcher, sync, status, autoscaler, console, or all")
     .option("--nats <url>", "the bus, as nats://[USER:PASSWORD@]HOST:PORT (required)")
     .option("--events-nats <url>", "where events go, if not to --nats")
     .option(
@@ -101,8 +95,10 @@ Examples:
     )
     .option(
       "--listen <host:port>",
-      "where to serve /livez, /readyz and /metrics (default: a free loopback port)",
+      "where to serve /livez, /readyz, /metrics and the console (default: a free loopback port)",
     )
+    .option("--tls-cert-file <file>", "serve HTTPS there, with this certificate")
+    .option("--tls-key-file <file>", "the certificate's key")
     .option("--log-level <level>", "debug, info, warn or error (default: info)")
     .option(
       "--allow-urls <urls>",

@@ -10,6 +10,7 @@ export {
   withoutZeros,
 } from "./amounts.ts";
 export { ApiError, hasCode, isConflict, KindNotServed } from "./api-error.ts";
+export { certificatesIn, holderOf, PROOF_SCHEME, proveCertificate } from "./certificate-proof.ts";
 export { type Collection, FIELD_MANAGER, Kube } from "./client.ts";
 export { countOf } from "./count-of.ts";
 export type { Resource } from "./discovery.ts";

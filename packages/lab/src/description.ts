@@ -1,5 +1,6 @@
 import { UserError } from "@skerry/kube";
 import * as z from "zod";
+import { consoleOf } from "./console.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { natsUrls } from "./nats.ts";
 import { addressOf } from "./ports.ts";
@@ -18,6 +19,9 @@ export const LabDescription = z.object({
   natsUrl: z.string(),
   eventsUrl: z.string(),
   eventsPublisherUrl: z.string(),
+  consoleUrl: z.string(),
+  /** That of the hub's user `viewer`, who may read all but Secrets and RBAC. */
+  consoleToken: z.string(),
   /** By part: the origin that serves `/livez`, `/readyz` and `/metrics`. */
   healthUrls: z.record(z.string(), z.string()),
   logs: z.string(),
@@ -36,6 +40,7 @@ export function describeLab(layout: Layout, state: State): LabDescription {
     servicesKubeconfig,
     members,
     ...natsUrls({ layout, ...state }),
+    ...consoleOf(state),
     healthUrls: Object.fromEntries(servicesOf(state).map((s) => [s, `http://${addressOf(state.ports, s)}`])),
     logs,
     auditLogs: Object.fromEntries([HUB, ...members].map((name) => [name, layout.auditLog(name)])),

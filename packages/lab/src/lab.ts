@@ -3,6 +3,7 @@ import { asAdmin, type Cluster, kubeconfigOf } from "./cluster/cluster.ts";
 import { configFile } from "./cluster/command-line.ts";
 import { startApi, startControllers } from "./cluster/control-plane.ts";
 import { credentialsOf } from "./cluster/credentials.ts";
+import { consoleOf, VIEWER } from "./console.ts";
 import type { Layout } from "./layout.ts";
 import { configureNats, NATS, natsUrls } from "./nats.ts";
 import { addressOf } from "./ports.ts";
@@ -34,7 +35,8 @@ export class Lab {
     const { ports, programs, bare } = this.state;
     const controllers = name === HUB ? "housekeeping" : bare ? "none" : "workloads";
     const credentials = await credentialsOf(this.layout, name);
-    return { name, controllers, layout: this.layout, ports, programs, credentials };
+    const tokens = name === HUB ? { [VIEWER]: consoleOf(this.state).consoleToken } : undefined;
+    return { name, controllers, layout: this.layout, ports, programs, credentials, tokens };
   }
 
   /** Starts those of the part's processes that are not running, and waits until all are ready. */
@@ -59,6 +61,7 @@ export class Lab {
     const env = {
       ...process.env,
       SKERRY_EVENTS_URL: natsUrls({ layout: this.layout, ...this.state }).eventsUrl,
+      SKERRY_CONSOLE_URL: consoleOf(this.state).consoleUrl,
     };
     await run([...this.#skerry, ...args, ...hub], { env }, signal).catch((error: unknown) => {
       signal.throwIfAborted();

@@ -1,6 +1,7 @@
 import { UserError } from "@skerry/kube";
 import { asAdmin, type Cluster, kubeconfigOf } from "./cluster/cluster.ts";
 import { startApi, startControllers } from "./cluster/control-plane.ts";
+import { admitViewer } from "./console.ts";
 import { describeLab, type LabDescription } from "./description.ts";
 import { stopEverything } from "./down.ts";
 import { claimFolder } from "./folder.ts";
@@ -93,6 +94,7 @@ async function startFleet(lab: Lab, report: Report, signal: AbortSignal): Promis
 async function startHub(lab: Lab, hub: Cluster, signal: AbortSignal): Promise<void> {
   await startApi(lab.table, hub, signal);
   await lab.skerry(["init"], signal);
+  await asAdmin(hub, (kube) => admitViewer(kube, signal));
   await startControllers(lab.table, hub, signal);
 }
 

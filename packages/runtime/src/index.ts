@@ -5,9 +5,15 @@ export { readHub, recordApproval, recordRestore } from "./hub-identity.ts";
 export type { HubView } from "./hub-view.ts";
 export { type MemberContext, pushTask, readMembership } from "./member.ts";
 export { runServices } from "./run.ts";
-export type { Context, Service } from "./service.ts";
-export { MAX_WITHDRAWALS, readAllowList, readEventsUrl, readSettings } from "./settings.ts";
+export type { Context, Host, Service } from "./service.ts";
+export {
+  MAX_WITHDRAWALS,
+  readAllowList,
+  readConsoleSettings,
+  readEventsUrl,
+  readSettings,
+} from "./settings.ts";
 export { type NamedTask, TaskSet } from "./task-set.ts";
-export { allOf, keepRunning, together, untilAborted } from "./tasks.ts";
+export { allOf, childOf, keepRunning, together, untilAborted } from "./tasks.ts";
 export { Waiters } from "./waiters.ts";
 export type { Result, WorkQueue } from "./work-queue.ts";

@@ -1,22 +1,16 @@
-import { messageOf, UserError } from "@skerry/kube";
-import { fastify } from "fastify";
+import { messageOf } from "@skerry/kube";
+import type { FastifyInstance } from "fastify";
 import type { Registry } from "prom-client";
 
 /** Passes by returning, and fails by throwing the cause. */
 export type Check = () => unknown;
 
-export interface Address {
-  readonly host: string;
-  readonly port: number;
-}
-
 /** Serves `/livez`, `/readyz` and `/metrics`. The first two answer as a Kubernetes component's do. */
-export async function serveProbes(
-  address: Address,
+export function serveProbes(
+  server: FastifyInstance,
   readiness: Readonly<Record<string, Check>>,
   registry: Registry,
-) {
-  const server = fastify({ forceCloseConnections: true });
+): void {
   const ping = () => undefined;
 
   for (const [route, checks] of Object.entries({ livez: { ping }, readyz: { ping, ...readiness } })) {
@@ -43,14 +37,6 @@ export async function serveProbes(
   server.get("/metrics", async (_request, reply) =>
     reply.type(registry.contentType).send(await registry.metrics()),
   );
-
-  const url = await server.listen({ ...address }).catch((error: unknown) => {
-    throw new UserError(
-      `cannot listen on ${address.host}:${address.port}: ${messageOf(error)}`,
-      "Choose another address with --listen.",
-    );
-  });
-  return { url, close: () => server.close() };
 }
 
 async function verdictOf(name: string, check: Check): Promise<string> {

@@ -1,24 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { Bus, observedHub } from "@skerry/bus";
 import { Kube, loadKubeconfig, messageOf } from "@skerry/kube";
-import { type Logger, pino } from "pino";
+import { pino } from "pino";
 import { readHub } from "./hub-identity.ts";
 import { HubView } from "./hub-view.ts";
 import { Metrics } from "./metrics.ts";
 import { serveProbes } from "./probes.ts";
-import type { Context, Service } from "./service.ts";
+import { listen, newServer } from "./server.ts";
+import type { Context, Host, Service } from "./service.ts";
 import type { Settings } from "./settings.ts";
 import { childOf, keepRunning, together, untilAborted } from "./tasks.ts";
 import { WorkQueue } from "./work-queue.ts";
 
 const HUB_CHECK_MS = 3000;
 
-interface Process {
+interface Process extends Host {
   readonly id: string;
-  readonly settings: Settings;
-  readonly hub: Kube;
-  readonly log: Logger;
-  readonly metrics: Metrics;
   /** The session's view, or why there is no session. */
   session: HubView | string;
 }
@@ -40,8 +37,11 @@ export async function runServices(services: readonly Service[], settings: Settin
     session: "connecting",
   };
 
-  const probes = await serveProbes(settings.listen, readinessOf(self), self.metrics.registry);
-  log.info({ services: services.map(({ name }) => name), probes: probes.url }, "started");
+  const server = newServer(settings);
+  serveProbes(server, readinessOf(self), self.metrics.registry);
+  for (const service of services)
+    await service.serve?.(server, { ...self, log: log.child({ service: service.name }) });
+  log.info({ services: services.map(({ name }) => name), probes: await listen(server, settings) }, "started");
 
   const attempt = (scope: AbortSignal) =>
     runSession(self, services, scope).catch((error: unknown) => {
@@ -49,7 +49,7 @@ export async function runServices(services: readonly Service[], settings: Settin
       throw error;
     });
   await keepRunning(attempt, log, signal);
-  await Promise.all([probes.close(), hub.close()]);
+  await Promise.all([server.close(), hub.close()]);
   log.info("stopped");
 }
 
@@ -113,19 +113,19 @@ async function runSession(self: Process, services: readonly Service[], signal: A
 async function runWhileLeased(self: Process, service: Service, context: Context, signal: AbortSignal) {
   const active = self.metrics.active.labels(service.name);
   active.set(0);
-  const lease = await context.bus.lease(service.name, self.id);
-  await lease.acquire(signal);
+  const lease = service.needsNoLease ? undefined : await context.bus.lease(service.name, self.id);
+  await lease?.acquire(signal);
   active.set(1);
   context.log.info("active");
   try {
     await together(
       signal,
-      (scope) => lease.keep(scope),
+      (scope) => lease?.keep(scope) ?? untilAborted(scope),
       (scope) => service.run(context, scope),
     );
   } finally {
     active.set(0);
     // If this fails, the lease runs out instead.
-    if (!context.bus.failure.aborted) await lease.release().catch(() => undefined);
+    if (!context.bus.failure.aborted) await lease?.release().catch(() => undefined);
   }
 }

@@ -1,5 +1,6 @@
 import type { Bus, Emit } from "@skerry/bus";
 import type { Kube } from "@skerry/kube";
+import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import type { HubView } from "./hub-view.ts";
 import type { Metrics } from "./metrics.ts";
@@ -13,17 +14,26 @@ export interface Facilities {
   readonly queue: (name: string, concurrency: number) => WorkQueue;
 }
 
-export interface Context extends Facilities {
+/** What lasts as long as the process. */
+export interface Host {
   /** For writes, and for the few reads that must be fresh. All else is read from `view`. */
   readonly hub: Kube;
-  readonly view: HubView;
-  readonly bus: Bus;
   readonly settings: Settings;
   readonly metrics: Metrics;
+  readonly log: Logger;
+}
+
+export interface Context extends Facilities, Host {
+  readonly view: HubView;
+  readonly bus: Bus;
 }
 
 export interface Service {
   readonly name: string;
+  /** It writes nothing that a second replica could contradict, so all run at once. */
+  readonly needsNoLease?: boolean;
+  /** Adds routes to the process's server, once. They are asked between runs too. */
+  serve?(server: FastifyInstance, host: Host): Promise<void>;
   /** Runs until the signal aborts. After a failure of the bus it is called again, with a new context. */
   run(context: Context, signal: AbortSignal): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { Duration, millisecondsOf } from "@skerry/api";
+import { ConsoleAddress, Duration, millisecondsOf } from "@skerry/api";
 import { parseServer } from "@skerry/bus";
 import { messageOf, UserError } from "@skerry/kube";
 import * as z from "zod";
@@ -38,6 +38,8 @@ const Settings = z.object({
     "it must be a duration of at least 1s, such as 720h",
   ).optional(),
   listen: Address.prefault("127.0.0.1:0"),
+  tlsCertFile: z.string().optional(),
+  tlsKeyFile: z.string().optional(),
   logLevel: z
     .enum(["debug", "info", "warn", "error"], "it must be debug, info, warn or error")
     .default("info"),
@@ -84,6 +86,14 @@ export const readEventsUrl = (eventsUrl: string | undefined, env: NodeJS.Process
     { eventsUrl },
     env,
   ).eventsUrl;
+
+/** Where commands are to find the console, if the flags or their variables say. */
+export const readConsoleSettings = (flags: Flags, env: NodeJS.ProcessEnv) =>
+  read(
+    z.object({ consoleUrl: ConsoleAddress.shape.url.optional(), consoleCaFile: z.string().optional() }),
+    flags,
+    env,
+  );
 
 function read<Schema extends z.ZodObject>(
   schema: Schema,

@@ -20,7 +20,7 @@ export const WITHDRAWAL_REQUEST = `${GROUP}/withdraw`;
 /** The condition that is there while the object's status cannot be made or written. */
 export const FOLDED = "Folded";
 
-const CopyStatus = z.object({
+export const CopyStatus = z.object({
   name: ClusterName.describe("The member's name."),
   state: z
     .enum([

@@ -1,15 +1,15 @@
 import { pipeline } from "node:stream/promises";
 import { EVENTS_READER, readSecret } from "@skerry/api";
-import { parseServer, readEvents } from "@skerry/bus";
+import { type EventFilter, filterOf, parseServer, readEvents } from "@skerry/bus";
 import { groupKindOf, hasCode, type KubeconfigChoice, messageOf, UserError } from "@skerry/kube";
 import { readEventsUrl } from "@skerry/runtime";
-import { type FilterOptions, filterOf, replayOf, type ReplayOptions } from "../events/choice.ts";
 import { lineOf } from "../events/line.ts";
+import { replayOf, type ReplayOptions } from "../events/replay.ts";
 import { withHub } from "../hub.ts";
 import { warn } from "../output.ts";
 import { resourceNamed, splitName } from "../resource-names.ts";
 
-export interface EventsOptions extends KubeconfigChoice, FilterOptions, ReplayOptions {
+export interface EventsOptions extends KubeconfigChoice, EventFilter, ReplayOptions {
   readonly eventsUrl?: string;
   readonly output?: "json";
 }

@@ -14,11 +14,12 @@ import { KindNotServed, type Kube, type KubeconfigChoice, UserError, poll } from
 import { readEventsUrl } from "@skerry/runtime";
 import { ensure, manifestAt } from "../ensure.ts";
 import { admissionPolicies, requireAdmission } from "../hub-setup/admission.ts";
+import { consoleAddressManifests, type ConsoleOptions } from "../hub-setup/console-address.ts";
 import { roles } from "../hub-setup/roles.ts";
 import { withHub } from "../hub.ts";
 import { refuseWorkloadControllers } from "../workload-controllers.ts";
 
-export interface InitOptions extends KubeconfigChoice {
+export interface InitOptions extends KubeconfigChoice, ConsoleOptions {
   readonly eventsUrl?: string;
 }
 
@@ -27,6 +28,7 @@ const SERVED_MS = 60_000;
 /** Installs what a hub needs, or upgrades it. The hub's identity and key are made once and never replaced. */
 export function init(options: InitOptions, signal: AbortSignal): Promise<void> {
   const url = readEventsUrl(options.eventsUrl, process.env);
+  const consoleAddress = consoleAddressManifests(options);
   return withHub(options, async (hub) => {
     const isNew = !(await hub.get(HUB_KEY, signal));
     await requireAdmission(hub, signal);
@@ -48,6 +50,7 @@ export function init(options: InitOptions, signal: AbortSignal): Promise<void> {
       signal,
     );
     if (url) await hub.apply(manifestAt(EVENTS_READER, { data: secretData({ url }) }), signal);
+    for (const manifest of consoleAddress) await hub.apply(manifest, signal);
 
     console.log(
       `The hub ${identity.spec.id} is ${isNew ? "ready. Add members with `skerry join`" : "up to date"}.`,

@@ -1,7 +1,11 @@
+import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { SERVICES } from "@skerry/api";
 import { UserError } from "@skerry/kube";
 import { readSettings, runServices, type Service } from "@skerry/runtime";
+
+/** In the bundle this is one of `dist/chunks`. */
+const PAGE = join(import.meta.dirname, "..", "page");
 
 const LOADERS: Readonly<Record<(typeof SERVICES)[number], () => Promise<Service>>> = {
   watcher: async () => (await import("@skerry/watcher")).watcher,
@@ -10,6 +14,7 @@ const LOADERS: Readonly<Record<(typeof SERVICES)[number], () => Promise<Service>
   sync: async () => (await import("@skerry/sync")).sync,
   status: async () => (await import("@skerry/status")).status,
   autoscaler: async () => (await import("@skerry/autoscaler")).autoscaler,
+  console: async () => (await import("@skerry/console")).consoleService(PAGE),
 };
 
 export async function run(names: readonly string[], flags: Record<string, unknown>, signal: AbortSignal) {

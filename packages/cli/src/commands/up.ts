@@ -32,6 +32,7 @@ function summaryOf(lab: LabDescription, { bare, detach }: UpOptions): string {
     `  export KUBECONFIG=${quoted(lab.kubeconfig)}`,
     `  ${quoted(lab.kubectl ?? "kubectl")} get clusters`,
     "",
+    `The console, signed in: ${lab.consoleUrl}/#token=${lab.consoleToken}`,
     `Logs are in ${lab.logs}.`,
     detach ? `Stop it with: skerry down --dir ${quoted(lab.dir)}` : "Stop it with Ctrl-C.",
   ].join("\n");

@@ -1,7 +1,8 @@
+import { filterOf } from "@skerry/bus";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { filterOf, replayOf } from "./choice.ts";
 import { lineOf } from "./line.ts";
+import { replayOf } from "./replay.ts";
 
 const resource = { apiVersion: "apps/v1", kind: "Deployment", namespace: "shop", name: "web" };
 const anEvent = (name, data) => ({

@@ -1,19 +1,29 @@
-import { GROUP, overridePolicies, placements, propagationPolicies } from "@skerry/api";
+import { definitions, GROUP, overridePolicies, placements, propagationPolicies } from "@skerry/api";
 import type { Manifest } from "@skerry/kube";
 
 const policies = [propagationPolicies.plural, overridePolicies.plural];
+const READ = ["get", "list", "watch"];
 
 /** Whoever may edit a namespace may write its policies. Nobody is given the right to write a Placement. */
 export const roles = [
-  aggregatedRole("view", [...policies, placements.plural], ["get", "list", "watch"]),
-  aggregatedRole("edit", policies, ["create", "update", "patch", "delete", "deletecollection"]),
+  role("view", [...policies, placements.plural], READ, partOf("view")),
+  role("edit", policies, ["create", "update", "patch", "delete", "deletecollection"], partOf("edit")),
+  role(
+    "fleet-view",
+    definitions.filter(({ namespaced }) => !namespaced).map(({ plural }) => plural),
+    READ,
+  ),
 ];
 
-function aggregatedRole(to: string, resources: string[], verbs: string[]): Manifest {
+function partOf(builtIn: string) {
+  return { [`rbac.authorization.k8s.io/aggregate-to-${builtIn}`]: "true" };
+}
+
+function role(name: string, resources: string[], verbs: string[], labels?: Record<string, string>): Manifest {
   return {
     apiVersion: "rbac.authorization.k8s.io/v1",
     kind: "ClusterRole",
-    metadata: { name: `skerry:${to}`, labels: { [`rbac.authorization.k8s.io/aggregate-to-${to}`]: "true" } },
+    metadata: { name: `skerry:${name}`, labels },
     rules: [{ apiGroups: [GROUP], resources, verbs }],
   };
 }

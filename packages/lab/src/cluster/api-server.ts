@@ -35,6 +35,7 @@ export function configureApiServer(cluster: Cluster): Daemon {
   const serviceAccountKey = configFile(cluster, "service-account.key", credentials.serviceAccountKey);
   const cert = configFile(cluster, "server.crt", credentials.server.cert);
   const key = configFile(cluster, "server.key", credentials.server.key);
+  const tokens = Object.entries(cluster.tokens ?? {}).map(([user, token]) => `${token},${user},${user}\n`);
 
   const argv = commandLine(cluster.programs.apiServer, {
     "bind-address": LOOPBACK,
@@ -48,6 +49,7 @@ export function configureApiServer(cluster: Cluster): Daemon {
     "proxy-client-cert-file": cert,
     "proxy-client-key-file": key,
     "client-ca-file": configFile(cluster, "ca.crt", credentials.authority.cert),
+    "token-auth-file": configFile(cluster, "tokens.csv", tokens.join("")),
     "anonymous-auth": false,
     "authorization-mode": "Node,RBAC",
     "etcd-servers": etcdUrlOf(cluster),

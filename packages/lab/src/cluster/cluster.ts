@@ -15,6 +15,8 @@ export interface Cluster {
   readonly ports: Ports;
   readonly credentials: Credentials;
   readonly programs: ClusterPrograms;
+  /** Bearer tokens that it accepts, by user. */
+  readonly tokens?: Readonly<Record<string, string>> | undefined;
 }
 
 export const portNamesOf = (cluster: string) => [cluster, `${cluster}.etcd`, `${cluster}.etcd-peer`] as const;

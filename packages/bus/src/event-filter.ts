@@ -1,46 +1,18 @@
-/** Which events a user asked for. */
-import { clusters, Duration, millisecondsOf } from "@skerry/api";
-import { type CloudEvent, EVENT_TYPE_PREFIX, eventSchemas, type Replay } from "@skerry/bus";
+import { clusters } from "@skerry/api";
 import { groupKindOf, listAt, Ref, UserError, valueAt } from "@skerry/kube";
-import * as z from "zod";
+import { type CloudEvent, EVENT_TYPE_PREFIX, eventSchemas } from "./events.ts";
 
-export interface ReplayOptions {
-  readonly since?: string;
-  readonly fromSequence?: string;
-  readonly follow: boolean;
-}
-
-export interface FilterOptions {
-  readonly type?: string;
-  readonly namespace?: string;
-  readonly member?: string;
-}
-
-export function replayOf({ since, fromSequence, follow }: ReplayOptions, now: Date): Replay {
-  if (since !== undefined) return { from: { time: timeOf(since, now) }, follow };
-  if (fromSequence === undefined) return { from: follow ? undefined : { sequence: 1 }, follow };
-  if (/^[1-9]\d{0,14}$/.test(fromSequence)) return { from: { sequence: Number(fromSequence) }, follow };
-  throw new UserError(
-    `--from-sequence ${fromSequence} is not a whole number from 1`,
-    "`-o json` shows each event's as natssequence.",
-  );
-}
-
-/** A time with no zone is refused, rather than guessed at. */
-function timeOf(since: string, now: Date): Date {
-  if (Duration.safeParse(since).success) return new Date(Math.max(0, now.getTime() - millisecondsOf(since)));
-  if (z.iso.datetime({ offset: true }).safeParse(since).success)
-    return new Date(Math.max(0, Date.parse(since)));
-  throw new UserError(
-    `--since ${since} is neither a duration nor a time`,
-    "Write one such as 90s, 48h or 2030-01-01T12:00:00Z.",
-  );
+export interface EventFilter {
+  /** Types or areas, with commas between. */
+  readonly type?: string | undefined;
+  readonly namespace?: string | undefined;
+  readonly member?: string | undefined;
 }
 
 /** `object.kind` is in any case, with or without its group. */
 export function filterOf(
-  { type, namespace, member }: FilterOptions,
-  object: { kind: string; name: string } | undefined,
+  { type, namespace, member }: EventFilter,
+  object?: { kind: string; name: string },
 ): (event: CloudEvent) => boolean {
   const types = type?.split(",").map(typeNamed);
   const isKind = (groupKind: string) =>

@@ -1,0 +1,107 @@
+/** Answers that stay open. Each goes at its reader's pace, and ends if that reader stops reading. */
+import { once } from "node:events";
+import type { ServerResponse } from "node:http";
+import { messageOf } from "@skerry/kube";
+import { childOf, type Host } from "@skerry/runtime";
+import type { FastifyReply } from "fastify";
+import { Refusal } from "./refusal.ts";
+import type { Session } from "./session.ts";
+
+const MAX_STREAMS = 1000;
+const MAX_OF_ONE_USER = 200;
+/** A reader who has taken nothing for this long, with the connection's buffers full, is dropped. */
+const STUCK_MS = 10_000;
+/** Proxies end a connection that is silent for a minute. */
+const HEARTBEAT_MS = 15_000;
+const RETRY_MS = 1000;
+
+/** A server-sent event. One with no data only moves the reader's place. */
+export interface Message<Data> {
+  readonly id?: string | undefined;
+  readonly data?: Data;
+}
+
+export class Streams {
+  readonly #host: Host;
+  readonly #open = new Map<string, number>();
+  #total = 0;
+
+  constructor(host: Host) {
+    this.#host = host;
+    const help = "The console's answers that stay open: events, changes, watches, logs and commands.";
+    const lifetime = new AbortController().signal;
+    host.metrics.gauge({ name: "skerry_console_streams", help, read: () => [[{}, this.#total]] }, lifetime);
+  }
+
+  /** Counts the answer against the limits until it closes. The signal aborts then, or with the session. */
+  admit({ raw, request }: FastifyReply, session: Session): AbortSignal {
+    const { username } = request.caller.user;
+    const count = (by: number) => {
+      const open = (this.#open.get(username) ?? 0) + by;
+      if (open > 0) this.#open.set(username, open);
+      else this.#open.delete(username);
+      this.#total += by;
+    };
+    if (this.#total >= MAX_STREAMS || (this.#open.get(username) ?? 0) >= MAX_OF_ONE_USER) {
+      throw new Refusal(
+        429,
+        `a replica of the console holds up to ${MAX_STREAMS} streams, and ${MAX_OF_ONE_USER} of one user's`,
+        "Close some, or run more replicas.",
+      );
+    }
+    count(1);
+    const scope = childOf(session.signal);
+    const end = () => {
+      count(-1);
+      scope.abort();
+    };
+    if (raw.closed) end();
+    else raw.once("close", end);
+    return scope.signal;
+  }
+
+  /** A failure ends the stream. The reader comes back, and is then told its cause. */
+  async sendEvents<Data>(
+    reply: FastifyReply,
+    session: Session,
+    messagesOf: (signal: AbortSignal) => AsyncIterable<Message<Data>>,
+  ): Promise<void> {
+    const signal = this.admit(reply, session);
+    const { raw, request } = reply
+      .headers({ "content-type": "text/event-stream", "x-accel-buffering": "no" })
+      .hijack();
+    for (const [name, value] of Object.entries(reply.getHeaders())) if (value) raw.setHeader(name, value);
+    raw.write(`retry: ${RETRY_MS}\n\n`);
+
+    const heartbeat = setInterval(() => raw.writableNeedDrain || raw.write(":\n\n"), HEARTBEAT_MS);
+    try {
+      for await (const message of messagesOf(signal)) {
+        if (!raw.write(frameOf(message))) await drained(raw, signal);
+      }
+    } catch (error) {
+      if (!signal.aborted)
+        this.#host.log.warn({ user: request.caller.user.username }, `ended a stream: ${messageOf(error)}`);
+    } finally {
+      clearInterval(heartbeat);
+      if (raw.writableNeedDrain) raw.destroy();
+      else raw.end();
+    }
+  }
+}
+
+/** JSON holds no line break, so no data can pass for another field. */
+const frameOf = ({ id, data }: Message<unknown>) =>
+  `${id === undefined ? "" : `id: ${id}\n`}${data === undefined ? "" : `data: ${JSON.stringify(data)}\n`}\n`;
+
+async function drained(response: ServerResponse, signal: AbortSignal): Promise<void> {
+  const wait = childOf(signal);
+  const timer = setTimeout(() => wait.abort(), STUCK_MS);
+  try {
+    await once(response, "drain", { signal: wait.signal });
+  } catch (error) {
+    throw new Error(`its reader took nothing for ${STUCK_MS / 1000} s`, { cause: error });
+  } finally {
+    clearTimeout(timer);
+    wait.abort();
+  }
+}
