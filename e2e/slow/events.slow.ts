@@ -14,6 +14,7 @@ import { connectTo, storedEvents } from "../src/support/nats.ts";
 import { runServices, startNode } from "../src/support/process.ts";
 import { relayTo } from "../src/support/relay.ts";
 import { ok, refused, skerry } from "../src/support/run.ts";
+import { consoleStories } from "./console-stories.ts";
 
 const fleet = await useFleet({ split: true, name: "events" });
 afterAll(() => skerry("down", "--dir", fleet.lab.dir));
@@ -202,6 +203,8 @@ test("every event is a CloudEvent, and is replayed from a sequence or a time", a
     "has no stream SKERRY_EVENTS",
   );
 });
+
+consoleStories(fleet);
 
 test("a follower starts over on a wiped stream, and --events-max-age decides how long that keeps events", async () => {
   const following = startNode(

@@ -24,6 +24,6 @@ export function startNode(...args: string[]) {
 export async function runServices(...args: string[]) {
   const { stop, log } = startNode(ENTRY, "run", ...args);
   await expect.poll(log).toContain('"probes"');
-  const probes = /"probes":"([^"]+)"/.exec(log())?.[1];
-  return { stop, log, get: async (path: string) => (await fetch(`${probes}${path}`)).text() };
+  const url = /"probes":"([^"]+)"/.exec(log())?.[1] ?? "";
+  return { stop, log, url, get: async (path: string) => (await fetch(`${url}${path}`)).text() };
 }

@@ -43,7 +43,7 @@ export function pageFrom<Item>(
   const rest = after === undefined ? items : items.filter((item) => rankOf(item) > after);
   const page = rest.slice(0, query.limit);
   const last = page.at(-1);
-  return last && rest.length > page.length
+  return last !== undefined && rest.length > page.length
     ? { items: page, continue: tokenOf(rankOf(last)) }
     : { items: page };
 }
