@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { pageFrom } from "./paging.ts";
 
 const same = (item) => item;
+const inOrder = (items) => [...new Set(items)].sort((a, b) => (a < b ? -1 : 1));
 
 test("what is there throughout is listed once and in order, whatever comes and goes between pages", () => {
   const names = fc.array(fc.string({ unit: "binary", maxLength: 3 }), { maxLength: 20 });
@@ -15,14 +16,14 @@ test("what is there throughout is listed once and in order, whatever comes and g
         const seen = [];
         let token;
         do {
-          const items = [...new Set([...lasting, ...passing.next().value])].sort();
+          const items = inOrder([...lasting, ...passing.next().value]);
           const page = pageFrom(items, same, { limit, continue: token });
           expect(page.items.length).toBeLessThanOrEqual(limit);
           seen.push(...page.items);
           token = page.continue;
         } while (token);
 
-        expect(seen).toEqual([...new Set(seen)].sort());
+        expect(seen).toEqual(inOrder(seen));
         expect(seen).toEqual(expect.arrayContaining(lasting));
       },
     ),
