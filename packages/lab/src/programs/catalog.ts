@@ -21,6 +21,7 @@ const KUBERNETES = "1.34.3";
 const ETCD = "3.5.21";
 const NATS = "2.10.24";
 const HELM = "4.2.0";
+const PROMETHEUS = "2.42.0";
 
 // Debian has no Kubernetes servers, and its kubectl is too old for these.
 function kubernetes(name: string, side: "server" | "client"): Program {
@@ -52,6 +53,7 @@ export const PROGRAM_NAMES = [
   "kube-scheduler",
   "kubectl",
   "nats-server",
+  "promtool",
 ] as const;
 
 export type ProgramName = (typeof PROGRAM_NAMES)[number];
@@ -83,6 +85,21 @@ export const catalog: Readonly<Record<ProgramName, Program>> = {
     versionArgs: ["--version"],
     debian: { package: "nats-server", file: "usr/sbin/nats-server" },
     release: tarball("nats-io/nats-server", "nats-server", NATS),
+  },
+  // Only tests ask for it.
+  promtool: {
+    oldest: [2, 42],
+    versionArgs: ["--version"],
+    debian: { package: "prometheus", file: "usr/bin/promtool" },
+    release(os, arch) {
+      const base = `https://github.com/prometheus/prometheus/releases/download/v${PROMETHEUS}`;
+      const folder = `prometheus-${PROMETHEUS}.${os}-${arch}`;
+      return {
+        url: `${base}/${folder}.tar.gz`,
+        checksumUrl: `${base}/sha256sums.txt`,
+        entry: `${folder}/promtool`,
+      };
+    },
   },
 };
 
