@@ -64,7 +64,7 @@ test("a healthy fleet raises no alert, and each fault raises its own and no othe
       {
         expr: 'count by (alertname) (ALERTS{alertstate="firing"})',
         eval_time: "50m",
-        exp_samples: alert ? [{ labels: `{alertname="${alert}"}`, value: 1 }] : [],
+        exp_samples: alert ? [{ labels: `{alertname=${JSON.stringify(alert)}}`, value: 1 }] : [],
       },
     ],
   }));
