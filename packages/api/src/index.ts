@@ -1,6 +1,8 @@
 export { BACKUP_MARK, backupMarkOf, MARKED_COLLECTIONS, takesBackupMark } from "./backup.ts";
 export { bind, contendersFor, selects, whyBehind } from "./bind.ts";
 export { Condition, conditionOf, dateFindings, type Finding, timestampOf } from "./condition.ts";
+export { LabelSelector } from "./kinds/label-selector.ts";
+export { toReachPod } from "./pod-rights.ts";
 export { CONSOLE_ADDRESS, ConsoleAddress } from "./console-address.ts";
 export {
   AUTOSCALING_LABEL,
@@ -94,6 +96,7 @@ export {
   hashedName,
   isLegalName,
   LAST_APPLIED,
+  MEMBER_ANNOTATION,
   POLICY_LABEL,
   SERVICES,
   SYSTEM_NAMESPACE,

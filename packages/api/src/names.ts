@@ -11,6 +11,9 @@ export const SYSTEM_NAMESPACE = "skerry-system";
 /** On an object: the name of its policy, which wins over every selector. */
 export const POLICY_LABEL = `${GROUP}/propagation-policy`;
 
+/** In what `skerry get` prints, and never stored: the member that an object was read from. */
+export const MEMBER_ANNOTATION = `${GROUP}/member`;
+
 /** kubectl keeps a whole copy of an object here, even of a Secret. It never leaves its cluster. */
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 

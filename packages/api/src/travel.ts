@@ -2,7 +2,12 @@
 import { groupKindOf, groupOf, type Kind, type KubeObject } from "@skerry/kube";
 import { GROUP, SYSTEM_NAMESPACE } from "./names.ts";
 
-const SYSTEM_NAMESPACES = new Set(["kube-system", "kube-public", "kube-node-lease", SYSTEM_NAMESPACE]);
+export const SYSTEM_NAMESPACES: ReadonlySet<string> = new Set([
+  "kube-system",
+  "kube-public",
+  "kube-node-lease",
+  SYSTEM_NAMESPACE,
+]);
 
 const LOCAL_KINDS = new Set([
   "Event",

@@ -76,6 +76,11 @@ export const eventSchemas = {
     message: z.string(),
   }).describe("An HPA on the hub has changed its target's replicas."),
   "autoscaler.stalled": OfAutoscaler.extend(cause).describe("An HPA on the hub cannot work."),
+  "pod.entered": OfCluster.extend({
+    resource: Ref.describe("The pod, in the member."),
+    user: z.string().describe("The caller, as the hub knows them."),
+    container: z.string().optional().describe("Absent if the caller named none."),
+  }).describe("The console is about to ask a member to run a command in a pod. The command is not told."),
 } as const;
 
 export type EventName = keyof typeof eventSchemas;

@@ -1,14 +1,17 @@
-import { hasCode, KindNotServed, messageOf, Unreachable, UserError } from "@skerry/kube";
+import { ApiError, hasCode, KindNotServed, messageOf, Unreachable, UserError } from "@skerry/kube";
+import { printable } from "./table.ts";
+import { harmless } from "./terminal-text.ts";
 
 /** Prints a failure as its cause and a next step, and returns the exit code. */
 export function reportFailure(error: unknown): number {
-  console.error(`error: ${messageOf(error)}\n${nextStepFor(error)}`);
+  console.error(`error: ${printable(messageOf(error))}\n${harmless(nextStepFor(error))}`);
   if (process.env["SKERRY_DEBUG"]) console.error(error);
   return 1;
 }
 
 export function nextStepFor(error: unknown): string {
   if (error instanceof UserError) return error.nextStep;
+  if (error instanceof ApiError && error.nextStep) return error.nextStep;
   if (error instanceof Unreachable) {
     return "Check that the cluster is up, and the server and certificate authority in the kubeconfig.";
   }

@@ -4,14 +4,56 @@ import { type Command, Option } from "commander";
 export function addMemberCommands(program: Command, signal: AbortSignal): void {
   const andGlobal = <Options>(options: Options) => ({ ...program.opts(), ...options });
 
+  const namespace = () => new Option("-n, --namespace <name>", "the namespace (default: the context's)");
+  const members = () => new Option("--member <names>", "only these members, with commas between");
+  const container = () =>
+    new Option("-c, --container <name>", "the container (default: the pod's default one, or its first)");
+
   program
     .command("get [kind] [name]")
-    .description("show the members and Placements, or any kind on the hub")
-    .option("-n, --namespace <name>", "the namespace (default: the context's)")
+    .description("show the members and Placements, or objects of any kind across the members")
+    .addOption(namespace())
     .option("-A, --all-namespaces", "look in every namespace")
     .option("-l, --selector <labels>", "a label selector, such as region=eu")
-    .addOption(new Option("-o, --output <format>", "how to print").choices(["json", "yaml", "wide"]))
+    .addOption(members())
+    .addOption(new Option("--hub", "show the hub's own objects").conflicts("member"))
+    .option("-w, --watch", "go on to show each change")
+    .addOption(new Option("-o, --output <format>", "how to print").choices(["json", "yaml", "wide", "name"]))
     .action(async (kind, name, options) =>
       (await import("./commands/get.ts")).get(kind, name, andGlobal(options), signal),
+    );
+
+  program
+    .command("logs [pod|kind/name]")
+    .description("print the logs of a pod or a workload, from whichever members run it")
+    .addOption(namespace())
+    .option("-l, --selector <labels>", "of the pods that match, such as app=web")
+    .addOption(members())
+    .addOption(container())
+    .addOption(
+      new Option("--all-containers", "of every container, init containers too").conflicts("container"),
+    )
+    .option("-f, --follow", "go on as lines are written")
+    .option("--tail <lines>", "begin this many lines before the end of each log")
+    .option("--since <when>", "begin a duration ago, such as 10m, or at a time, such as 2030-01-01T12:00:00Z")
+    .option("-p, --previous", "of the container's run before its last restart")
+    .option("--timestamps", "begin each line with its time")
+    .action(async (target, options) =>
+      (await import("./commands/logs.ts")).logs(target, andGlobal(options), signal),
+    );
+
+  program
+    .command("exec")
+    .description("run a command in a pod, in whichever member runs it")
+    .usage("[options] <pod|kind/name> -- <command...>")
+    .argument("<pod|kind/name>")
+    .argument("[command...]")
+    .addOption(namespace())
+    .addOption(members())
+    .addOption(container())
+    .option("-i, --stdin", "pass standard input to it")
+    .option("-t, --tty", "give it a terminal; needs -i")
+    .action(async (target, command, options) =>
+      (await import("./commands/exec.ts")).exec(target, command, andGlobal(options), signal),
     );
 }

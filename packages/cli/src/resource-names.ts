@@ -10,15 +10,24 @@ import {
 } from "@skerry/kube";
 
 /** By any name that kubectl takes. Skerry's own kinds come first, since `clusters` is a popular word. */
-export async function resourceNamed(hub: Kube, word: string, signal: AbortSignal): Promise<Resource> {
+export async function findResource(
+  kube: Kube,
+  word: string,
+  signal: AbortSignal,
+): Promise<Resource | undefined> {
   const isOurs = (kind: Kind) => Number(groupOf(kind.apiVersion) === GROUP);
-  const [found] = (await hub.discovery.survey(signal)).resources
+  const [found] = (await kube.discovery.survey(signal)).resources
     .filter(({ apiVersion, kind, plural, shortNames }) =>
       [plural, kind.toLowerCase(), ...shortNames]
         .flatMap((alias) => [alias, `${alias}.${groupOf(apiVersion)}`])
         .includes(word.toLowerCase()),
     )
     .sort((a, b) => isOurs(b) - isOurs(a));
+  return found;
+}
+
+export async function resourceNamed(hub: Kube, word: string, signal: AbortSignal): Promise<Resource> {
+  const found = await findResource(hub, word, signal);
   if (found) return found;
   throw new UserError(`the hub has no kind named ${word}`, "`kubectl api-resources` lists the kinds.");
 }
@@ -43,6 +52,6 @@ export async function objectNamed(
   if (object) return object;
   throw new UserError(
     `there is no ${describe(ref)}`,
-    `List them with \`skerry get ${word} --all-namespaces\`.`,
+    `List them with \`skerry get ${word} --hub --all-namespaces\`.`,
   );
 }

@@ -6,6 +6,7 @@ const Status = z.object({
   reason: z.string().optional(),
   message: z.string(),
   details: z.object({ name: z.string().optional(), kind: z.string().optional() }).optional(),
+  nextStep: z.string().optional(),
 });
 
 /** An API server answered, and said no. The message is the server's own. */
@@ -15,6 +16,8 @@ export class ApiError extends Error {
   readonly reason: string | undefined;
   /** What the answer is about, such as the namespace whose absence refused an object. */
   readonly details: z.infer<typeof Status>["details"];
+  /** What to do about it. Only Skerry's console says. */
+  readonly nextStep: string | undefined;
 
   constructor(code: number, body: unknown) {
     const status = Status.safeParse(body).data;
@@ -22,6 +25,7 @@ export class ApiError extends Error {
     this.code = status?.code ?? code;
     this.reason = status?.reason;
     this.details = status?.details;
+    this.nextStep = status?.nextStep;
   }
 }
 

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Access } from "./access.ts";
 import { hasCode, KindNotServed } from "./api-error.ts";
 import { Discovery, rootOf } from "./discovery.ts";
+import { type Form, OBJECTS } from "./form.ts";
 import { type Kind, KubeObject, type Manifest, type Ref, refOf } from "./object.ts";
 import { type Call, Transport } from "./transport.ts";
 
@@ -10,7 +11,6 @@ const PAGE_SIZE = 500;
 
 const Page = z.object({
   metadata: z.object({ resourceVersion: z.string().optional(), continue: z.string().optional() }),
-  items: z.array(z.looseObject({})).nullish(),
 });
 
 /** The objects of one kind, in one namespace or in all. */
@@ -49,17 +49,25 @@ export class Kube {
   }
 
   /** Given a revision, it lists what the cluster held just then, for the few minutes that it remembers that. */
-  async *pages(collection: Collection & { revision?: string }, signal: AbortSignal, limit = PAGE_SIZE) {
+  pages(collection: Collection & { revision?: string }, signal: AbortSignal, limit?: number) {
+    return this.pagesAs(OBJECTS, collection, signal, limit);
+  }
+
+  async *pagesAs<Item>(
+    form: Form<Item>,
+    collection: Collection & { revision?: string },
+    signal: AbortSignal,
+    limit = PAGE_SIZE,
+  ) {
     const { apiVersion, kind, namespace, labelSelector, fieldSelector, revision } = collection;
     const first = revision ? { resourceVersion: revision, resourceVersionMatch: "Exact" } : {};
     let token: string | undefined;
     do {
       const query = { limit, labelSelector, fieldSelector, ...(token ? { continue: token } : first) };
-      const page = Page.parse(await this.#call({ apiVersion, kind, namespace }, { query }, signal));
-      // The items of a built-in list do not say what they are.
-      const objects = (page.items ?? []).map((item) => KubeObject.parse({ ...item, apiVersion, kind }));
-      yield { objects, resourceVersion: page.metadata.resourceVersion ?? "" };
-      token = page.metadata.continue;
+      const page = await this.#call({ apiVersion, kind, namespace }, { query, accept: form.accept }, signal);
+      const { metadata } = Page.parse(page);
+      yield { objects: form.ofPage(page, collection), resourceVersion: metadata.resourceVersion ?? "" };
+      token = metadata.continue;
     } while (token);
   }
 

@@ -11,9 +11,11 @@ export {
 } from "./amounts.ts";
 export { ApiError, hasCode, isConflict, KindNotServed } from "./api-error.ts";
 export { certificatesIn, holderOf, PROOF_SCHEME, proveCertificate } from "./certificate-proof.ts";
+export { CHANNEL, EXEC_PROTOCOL, frameOf } from "./channels.ts";
 export { type Collection, FIELD_MANAGER, Kube } from "./client.ts";
 export { countOf } from "./count-of.ts";
 export type { Resource } from "./discovery.ts";
+export { type Form, itemsOf } from "./form.ts";
 export {
   digestOf,
   isRecord,
@@ -26,7 +28,7 @@ export {
   without,
 } from "./json.ts";
 export { type Context, type KubeconfigChoice, loadKubeconfig } from "./kubeconfig.ts";
-export { matchesLabels } from "./label-selector.ts";
+export { matchesLabels, selectorText } from "./label-selector.ts";
 export { memoized } from "./memoized.ts";
 export {
   describe,
@@ -46,7 +48,9 @@ export { FIELD_PATH, LIST_PATH, mapAt, parsePath, type Path, valuesAt, withValue
 export { backoff, pause, poll } from "./pause.ts";
 export { podLimits, podRequests } from "./pod-resources.ts";
 export { parseQuantity } from "./quantity.ts";
-export { Unreachable } from "./transport.ts";
+export { type Call, Unreachable } from "./transport.ts";
+export { unlessAway } from "./unless-away.ts";
+export type { Upgraded } from "./upgrade.ts";
 export { messageOf, UserError } from "./user-error.ts";
-export { watch, type WatchEvent } from "./watch.ts";
+export { watch, watchAs, type WatchEvent } from "./watch.ts";
 export { yamlOf } from "./yaml.ts";

@@ -19,6 +19,20 @@ export function matchesLabels(selector: LabelSelector | undefined, labels: Label
   );
 }
 
+/** As the parameter `labelSelector` takes it. */
+export function selectorText({ matchLabels = {}, matchExpressions = [] }: LabelSelector): string {
+  return [
+    ...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`),
+    ...matchExpressions.map(({ key, operator, values = [] }) =>
+      operator === "Exists"
+        ? key
+        : operator === "DoesNotExist"
+          ? `!${key}`
+          : `${key} ${operator.toLowerCase()} (${values.join()})`,
+    ),
+  ].join();
+}
+
 function meets({ key, operator, values = [] }: Requirement, labels: Labels): boolean {
   const value = Object.hasOwn(labels, key) ? labels[key] : undefined;
   switch (operator) {

@@ -6,6 +6,7 @@ import { parseJson, stringifyJson } from "./json.ts";
 import { pause } from "./pause.ts";
 import { SharedWork } from "./shared-work.ts";
 import { unlessAborted } from "./unless-aborted.ts";
+import { type Refused, type Upgraded, upgradeOver } from "./upgrade.ts";
 import { messageOf } from "./user-error.ts";
 
 /** An API server gives up on a request after 60 s, and says so; silence beyond that is a dead link. */
@@ -16,13 +17,14 @@ const MAX_ATTEMPTS = 5;
 export interface Call {
   readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   readonly path: string;
-  readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
+  /** A list repeats its parameter. */
+  readonly query?: Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
   readonly body?: unknown;
   readonly contentType?: string;
-  readonly accept?: string;
+  readonly accept?: string | undefined;
   /** An ETag. If it is still current, the call fails with 304. */
   readonly ifNoneMatch?: string | undefined;
-  /** How long the server may say nothing. */
+  /** How long the server may say nothing. Zero sets no limit. */
   readonly silenceMs?: number;
 }
 
@@ -58,25 +60,27 @@ export class Transport {
 
   /** The parsed answer, or its text where it is not JSON. */
   async request(call: Call, signal: AbortSignal): Promise<unknown> {
-    return this.#read(await this.open(call, signal), signal);
+    const { headers, body } = await this.open(call, signal);
+    const text = await body.text().catch((error: unknown) => {
+      throw this.#unreachable(error, signal);
+    });
+    return parse(headers, text);
   }
 
   /** A successful response, whose body the caller must consume or destroy. */
-  async open(call: Call, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
-    for (let attempt = 1; ; attempt++) {
-      const link = this.#link && !hasExpired(this.#link.credential) ? this.#link : await this.#renew(signal);
-      const response = await this.#send(link, call, signal);
+  open(call: Call, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
+    return this.#attempt<Dispatcher.ResponseData>(call, signal, async (dispatcher, options) => {
+      const response = await dispatcher.request({ ...options, signal });
       if (response.statusCode < 300) return response;
+      return { refused: response.statusCode, headers: response.headers, text: await response.body.text() };
+    });
+  }
 
-      const error = new ApiError(response.statusCode, await this.#read(response, signal));
-      if (error.code === 401 && attempt === 1) {
-        if (this.#link === link) await this.#renew(signal);
-      } else if (error.code === 429 && attempt < MAX_ATTEMPTS) {
-        await pause(1000 * (Number(response.headers["retry-after"]) || 1), signal);
-      } else {
-        throw error;
-      }
-    }
+  /** A connection that has become a WebSocket, given the headers of a handshake. The caller must destroy it. */
+  upgrade(call: Call, handshake: Readonly<Record<string, string>>, signal: AbortSignal): Promise<Upgraded> {
+    return this.#attempt(call, signal, (dispatcher, options) =>
+      upgradeOver(dispatcher, { ...options, headers: { ...handshake, ...options.headers } }, signal),
+    );
   }
 
   async close(): Promise<void> {
@@ -84,40 +88,29 @@ export class Transport {
     await this.#link?.dispatcher.destroy();
   }
 
-  async #send({ credential, dispatcher }: Link, call: Call, signal: AbortSignal) {
-    const query = new URLSearchParams();
-    for (const [name, value] of Object.entries(call.query ?? {})) {
-      if (value !== undefined) query.set(name, String(value));
-    }
-    try {
-      const sent = dispatcher.request({
-        origin: this.#server.origin,
-        path: `${this.#server.pathname.replace(/\/$/, "")}${call.path}${query.size > 0 ? `?${query.toString()}` : ""}`,
-        method: call.method ?? "GET",
-        headers: {
-          ...credential.headers,
-          "user-agent": "skerry",
-          accept: call.accept ?? "application/json",
-          "if-none-match": call.ifNoneMatch,
-          "content-type": call.contentType ?? "application/json",
-        },
-        body: call.body === undefined ? null : stringifyJson(call.body),
-        headersTimeout: call.silenceMs ?? SILENCE_MS,
-        bodyTimeout: call.silenceMs ?? SILENCE_MS,
-        signal,
-      });
+  async #attempt<Answer extends object>(
+    call: Call,
+    signal: AbortSignal,
+    send: (dispatcher: Dispatcher, options: Options) => Promise<Answer | Refused>,
+  ): Promise<Answer> {
+    for (let attempt = 1; ; attempt++) {
+      const link = this.#link && !hasExpired(this.#link.credential) ? this.#link : await this.#renew(signal);
+      const sent = send(link.dispatcher, optionsFor(this.#server, call, link.credential));
       // undici heeds the signal only once it has connected, and drops the request then.
-      return await unlessAborted(sent, signal);
-    } catch (error) {
-      throw this.#unreachable(error, signal);
-    }
-  }
+      const answer = await unlessAborted(sent, signal).catch((error: unknown) => {
+        throw this.#unreachable(error, signal);
+      });
+      if (!("refused" in answer)) return answer;
 
-  async #read(response: Dispatcher.ResponseData, signal: AbortSignal): Promise<unknown> {
-    const text = await response.body.text().catch((error: unknown) => {
-      throw this.#unreachable(error, signal);
-    });
-    return String(response.headers["content-type"]).includes("json") ? parseJson(text) : text;
+      const error = new ApiError(answer.refused, parse(answer.headers, answer.text));
+      if (error.code === 401 && attempt === 1) {
+        if (this.#link === link) await this.#renew(signal);
+      } else if (error.code === 429 && attempt < MAX_ATTEMPTS) {
+        await pause(1000 * (Number(answer.headers["retry-after"]) || 1), signal);
+      } else {
+        throw error;
+      }
+    }
   }
 
   #unreachable(cause: unknown, signal: AbortSignal): Error {
@@ -141,6 +134,33 @@ export class Transport {
     return this.#renewal.join("", renew, signal);
   }
 }
+
+type Options = ReturnType<typeof optionsFor>;
+
+function optionsFor(server: URL, call: Call, credential: Credential) {
+  const query = new URLSearchParams();
+  for (const [name, values] of Object.entries(call.query ?? {})) {
+    for (const value of [values ?? []].flat()) query.append(name, String(value));
+  }
+  return {
+    origin: server.origin,
+    path: `${server.pathname.replace(/\/$/, "")}${call.path}${query.size > 0 ? `?${query.toString()}` : ""}`,
+    method: call.method ?? "GET",
+    headers: {
+      ...credential.headers,
+      "user-agent": "skerry",
+      accept: call.accept ?? "application/json",
+      "if-none-match": call.ifNoneMatch,
+      "content-type": call.contentType ?? "application/json",
+    },
+    body: call.body === undefined ? null : stringifyJson(call.body),
+    headersTimeout: call.silenceMs ?? SILENCE_MS,
+    bodyTimeout: call.silenceMs ?? SILENCE_MS,
+  };
+}
+
+const parse = (headers: Refused["headers"], text: string): unknown =>
+  String(headers["content-type"]).includes("json") ? parseJson(text) : text;
 
 const hasExpired = ({ expiresAt }: Credential) => expiresAt !== undefined && expiresAt <= Date.now();
 

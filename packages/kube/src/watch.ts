@@ -12,8 +12,9 @@ import { StringDecoder } from "node:string_decoder";
 import * as z from "zod";
 import { ApiError, hasCode } from "./api-error.ts";
 import type { Collection, Kube } from "./client.ts";
+import { type Form, OBJECTS } from "./form.ts";
 import { parseJson } from "./json.ts";
-import { KubeObject } from "./object.ts";
+import type { KubeObject } from "./object.ts";
 import { backoff, pause } from "./pause.ts";
 
 /**
@@ -25,35 +26,38 @@ const SERVER_TIMEOUT_S = 60;
 const SILENCE_MS = 90_000;
 const MAX_BACKOFF_MS = 3000;
 
-export type WatchEvent =
+export type WatchEvent<Item = KubeObject> =
   | { readonly type: "listing" }
-  | { readonly type: "present"; readonly object: KubeObject }
+  | { readonly type: "present"; readonly object: Item }
   | { readonly type: "listed" }
-  | { readonly type: "deleted"; readonly object: KubeObject }
+  | { readonly type: "deleted"; readonly object: Item }
   | { readonly type: "failed"; readonly error: unknown };
 
 const Line = z.discriminatedUnion("type", [
-  z.object({ type: z.enum(["ADDED", "MODIFIED", "DELETED"]), object: KubeObject }),
   z.object({
-    type: z.literal("BOOKMARK"),
-    object: z.object({ metadata: z.object({ resourceVersion: z.string() }) }),
+    type: z.enum(["ADDED", "MODIFIED", "DELETED", "BOOKMARK"]),
+    object: z.looseObject({ metadata: z.looseObject({ resourceVersion: z.string() }) }),
   }),
   z.object({ type: z.literal("ERROR"), object: z.unknown() }),
 ]);
 
-export async function* watch(
+export const watch = (kube: Kube, collection: Collection, signal: AbortSignal, pageSize?: number) =>
+  watchAs(OBJECTS, kube, collection, signal, pageSize);
+
+export async function* watchAs<Item>(
+  form: Form<Item>,
   kube: Kube,
   collection: Collection,
   signal: AbortSignal,
   pageSize?: number,
-): AsyncGenerator<WatchEvent, void> {
+): AsyncGenerator<WatchEvent<Item>, void> {
   let failures = 0;
   while (!signal.aborted) {
     try {
-      let resourceVersion = yield* list(kube, collection, signal, pageSize);
+      let resourceVersion = yield* list(form, kube, collection, signal, pageSize);
       for (;;) {
         const began = performance.now();
-        resourceVersion = yield* follow(kube, collection, resourceVersion, signal);
+        resourceVersion = yield* follow(form, kube, collection, resourceVersion, signal);
         failures = 0;
         // A server that is shutting down ends each watch at once.
         if (performance.now() - began < 1000) await pause(1000, signal);
@@ -67,9 +71,15 @@ export async function* watch(
   }
 }
 
-async function* list(kube: Kube, collection: Collection, signal: AbortSignal, pageSize?: number) {
+async function* list<Item>(
+  form: Form<Item>,
+  kube: Kube,
+  collection: Collection,
+  signal: AbortSignal,
+  pageSize?: number,
+) {
   let resourceVersion: string | undefined;
-  for await (const page of kube.pages(collection, signal, pageSize)) {
+  for await (const page of kube.pagesAs(form, collection, signal, pageSize)) {
     if (resourceVersion === undefined) yield { type: "listing" } as const;
     resourceVersion = page.resourceVersion;
     for (const object of page.objects) yield { type: "present", object } as const;
@@ -79,7 +89,13 @@ async function* list(kube: Kube, collection: Collection, signal: AbortSignal, pa
 }
 
 /** One watch request. Returns the version to go on from. */
-async function* follow(kube: Kube, collection: Collection, from: string, signal: AbortSignal) {
+async function* follow<Item>(
+  form: Form<Item>,
+  kube: Kube,
+  collection: Collection,
+  from: string,
+  signal: AbortSignal,
+) {
   const query = {
     watch: true,
     resourceVersion: from,
@@ -89,7 +105,10 @@ async function* follow(kube: Kube, collection: Collection, from: string, signal:
     fieldSelector: collection.fieldSelector,
   };
   const path = await kube.pathOf(collection, signal);
-  const { body } = await kube.transport.open({ path, query, silenceMs: SILENCE_MS }, signal);
+  const { body } = await kube.transport.open(
+    { path, query, accept: form.accept, silenceMs: SILENCE_MS },
+    signal,
+  );
 
   let resourceVersion = from;
   for await (const text of linesOf(body)) {
@@ -97,7 +116,8 @@ async function* follow(kube: Kube, collection: Collection, from: string, signal:
     if (line.type === "ERROR") throw new ApiError(500, line.object);
     resourceVersion = line.object.metadata.resourceVersion;
     if (line.type === "BOOKMARK") continue;
-    yield { type: line.type === "DELETED" ? "deleted" : "present", object: line.object } as const;
+    const type = line.type === "DELETED" ? "deleted" : "present";
+    for (const object of form.ofChange(line.object)) yield { type, object } as const;
   }
   return resourceVersion;
 }

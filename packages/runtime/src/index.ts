@@ -3,7 +3,7 @@ export { Fleet, forEachMember } from "./fleet.ts";
 export { followSources } from "./follow-sources.ts";
 export { readHub, recordApproval, recordRestore } from "./hub-identity.ts";
 export type { HubView } from "./hub-view.ts";
-export { type MemberContext, pushTask, readMembership } from "./member.ts";
+export { connectionVersion, connectMember, type MemberContext, pushTask, readMembership } from "./member.ts";
 export { runServices } from "./run.ts";
 export type { Context, Host, Service } from "./service.ts";
 export {

@@ -8,6 +8,7 @@ import {
 } from "@skerry/api";
 import type { MemberBus } from "@skerry/bus";
 import { digestOf, keyOf, Kube, tokenAccess, UserError } from "@skerry/kube";
+import type { HubView } from "./hub-view.ts";
 import type { Context, Facilities } from "./service.ts";
 import type { NamedTask } from "./task-set.ts";
 import { keepRunning } from "./tasks.ts";
@@ -31,20 +32,12 @@ export function pushTask(
   run: (member: MemberContext, signal: AbortSignal) => Promise<void>,
 ): NamedTask {
   const { name, uid } = cluster.metadata;
-  const secret = systemSecret(cluster.spec.credentialSecret ?? "");
   const { id: hubId = "", epoch = 0 } = context.view.snapshot ?? {};
   const log = context.log.child({ cluster: name });
 
   const attempt = async (signal: AbortSignal) => {
     let kube: Kube | undefined;
-    const connect = async () => {
-      if (kube) return kube;
-      const stored = secret.name ? await context.hub.get(secret, signal) : undefined;
-      const credential = MemberCredential.safeParse(readSecret(stored)).data;
-      if (!credential)
-        throw new UserError(`the hub holds no credential for ${name}`, `Run \`skerry join ${name}\`.`);
-      return (kube ??= new Kube(tokenAccess(credential, credential.token)));
-    };
+    const connect = async () => (kube ??= await connectMember(context.hub, cluster, signal));
     const { emit, queue } = context;
     try {
       await run(
@@ -56,20 +49,36 @@ export function pushTask(
     }
   };
   return {
-    version: digestOf([
-      uid,
-      hubId,
-      epoch,
-      secret.name,
-      cluster.spec.sealingKey,
-      context.view.record(keyOf(secret))?.secretDigest,
-    ]),
+    version: connectionVersion(context.view, cluster),
     run: (signal) => keepRunning(attempt, log, signal),
   };
 }
 
+/** The member's API, with the credential that `join` stored. It connects only when it is first used. */
+export async function connectMember(hub: Kube, cluster: Cluster, signal: AbortSignal): Promise<Kube> {
+  const { name } = cluster.metadata;
+  const secret = secretOf(cluster);
+  const stored = secret.name ? await hub.get(secret, signal) : undefined;
+  const credential = MemberCredential.safeParse(readSecret(stored)).data;
+  if (credential) return new Kube(tokenAccess(credential, credential.token));
+  throw new UserError(`the hub holds no credential for ${name}`, `Run \`skerry join ${name}\`.`);
+}
+
+/** Changes whenever a connection to the member has to be made anew. */
+export function connectionVersion(view: HubView, cluster: Cluster): string {
+  const { id: hubId = "", epoch = 0 } = view.snapshot ?? {};
+  const secret = secretOf(cluster);
+  const content = view.record(keyOf(secret))?.secretDigest;
+  return digestOf([cluster.metadata.uid, hubId, epoch, secret.name, cluster.spec.sealingKey, content]);
+}
+
+const secretOf = ({ spec }: Cluster) => systemSecret(spec.credentialSecret ?? "");
+
 /** The member's own record of whose it is. Throws unless that is this hub, under this name. */
-export async function readMembership(member: MemberContext, signal: AbortSignal): Promise<Membership> {
+export async function readMembership(
+  member: Pick<MemberContext, "name" | "hubId" | "connect">,
+  signal: AbortSignal,
+): Promise<Membership> {
   const kube = await member.connect();
   const membership = Membership.safeParse(readSecret(await kube.get(MEMBERSHIP, signal))).data;
   if (membership?.hub === member.hubId && membership.name === member.name) return membership;

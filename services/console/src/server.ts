@@ -7,9 +7,11 @@ import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from "fast
 import { Caller } from "./access/caller.ts";
 import { Reviews } from "./access/reviews.ts";
 import { failureOf } from "./failure.ts";
+import { routeUpgrades } from "./proxy/upgrades.ts";
 import { Refusal } from "./refusal.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { fleetRoutes } from "./routes/fleet.ts";
+import { proxyRoutes } from "./routes/proxy.ts";
 import { workloadRoutes } from "./routes/workloads.ts";
 import type { Sessions } from "./session.ts";
 import { Streams } from "./streams.ts";
@@ -46,6 +48,7 @@ export interface Parts {
 export async function serveConsole(root: FastifyInstance, { host, sessions, page }: Parts): Promise<void> {
   const reviews = new Reviews(host.hub);
   const backend = { sessions, streams: new Streams(host) };
+  routeUpgrades(root);
 
   // A plug-in, so that none of this reaches the probes.
   await root.register(async (server) => {
@@ -87,7 +90,8 @@ export async function serveConsole(root: FastifyInstance, { host, sessions, page
         api.addHook("onRequest", async (request) => {
           request.caller = await Caller.of(request.headers.authorization, reviews);
         });
-        for (const add of [fleetRoutes, workloadRoutes, eventRoutes]) add(api.withTypeProvider(), backend);
+        for (const add of [fleetRoutes, workloadRoutes, eventRoutes, proxyRoutes])
+          add(api.withTypeProvider(), backend);
       },
       { prefix: "/api/v1" },
     );

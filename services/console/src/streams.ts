@@ -1,6 +1,6 @@
 /** Answers that stay open. Each goes at its reader's pace, and ends if that reader stops reading. */
 import { once } from "node:events";
-import type { ServerResponse } from "node:http";
+import type { Writable } from "node:stream";
 import { messageOf } from "@skerry/kube";
 import { childOf, type Host } from "@skerry/runtime";
 import type { FastifyReply } from "fastify";
@@ -34,7 +34,8 @@ export class Streams {
   }
 
   /** Counts the answer against the limits until it closes. The signal aborts then, or with the session. */
-  admit({ raw, request }: FastifyReply, session: Session): AbortSignal {
+  admit(reply: FastifyReply, session: Session): AbortSignal {
+    const { raw, request } = reply;
     const { username } = request.caller.user;
     const count = (by: number) => {
       const open = (this.#open.get(username) ?? 0) + by;
@@ -50,14 +51,9 @@ export class Streams {
       );
     }
     count(1);
-    const scope = childOf(session.signal);
-    const end = () => {
-      count(-1);
-      scope.abort();
-    };
-    if (raw.closed) end();
-    else raw.once("close", end);
-    return scope.signal;
+    if (raw.closed) count(-1);
+    else raw.once("close", () => count(-1));
+    return lifetimeOf(reply, session);
   }
 
   /** A failure ends the stream. The reader comes back, and is then told its cause. */
@@ -89,17 +85,25 @@ export class Streams {
   }
 }
 
+/** Aborts when the answer closes, or with the session. */
+export function lifetimeOf({ raw }: FastifyReply, session: Session): AbortSignal {
+  const scope = childOf(session.signal);
+  if (raw.closed) scope.abort();
+  else raw.once("close", () => scope.abort());
+  return scope.signal;
+}
+
 /** JSON holds no line break, so no data can pass for another field. */
 const frameOf = ({ id, data }: Message<unknown>) =>
   `${id === undefined ? "" : `id: ${id}\n`}${data === undefined ? "" : `data: ${JSON.stringify(data)}\n`}\n`;
 
-async function drained(response: ServerResponse, signal: AbortSignal): Promise<void> {
+export async function drained(response: Writable, signal: AbortSignal, limitMs = STUCK_MS): Promise<void> {
   const wait = childOf(signal);
-  const timer = setTimeout(() => wait.abort(), STUCK_MS);
+  const timer = setTimeout(() => wait.abort(), limitMs);
   try {
     await once(response, "drain", { signal: wait.signal });
   } catch (error) {
-    throw new Error(`its reader took nothing for ${STUCK_MS / 1000} s`, { cause: error });
+    throw new Error(`its reader took nothing for ${limitMs / 1000} s`, { cause: error });
   } finally {
     clearTimeout(timer);
     wait.abort();

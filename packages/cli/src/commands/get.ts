@@ -1,110 +1,109 @@
-import { clusters, placements } from "@skerry/api";
+import { clusters, GROUP, placements } from "@skerry/api";
 import {
-  type Collection,
-  describe,
+  groupKindOf,
+  groupOf,
+  hasCode,
   type Kube,
   type KubeconfigChoice,
+  type Resource,
   UserError,
-  without,
 } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
-import * as z from "zod";
+import type { Source } from "../get/feeds.ts";
+import { show, type Wish } from "../get/show.ts";
 import { withHub } from "../hub.ts";
-import { printDocument } from "../output.ts";
-import { resourceNamed } from "../resource-names.ts";
-import { formatTable } from "../table.ts";
+import { kindIn } from "../members/find-kind.ts";
+import { type Purpose, withMembers } from "../members/reach.ts";
+import { findResource, resourceNamed, splitName } from "../resource-names.ts";
+import { withOutput } from "../standard-output.ts";
 
-export interface GetOptions extends KubeconfigChoice {
+export interface GetOptions extends KubeconfigChoice, Pick<Wish, "selector" | "watch" | "output"> {
   readonly namespace?: string;
   readonly allNamespaces?: boolean;
-  readonly selector?: string;
-  readonly output?: "json" | "yaml" | "wide";
+  readonly member?: string;
+  readonly hub?: boolean;
 }
 
-interface Query extends Collection {
-  /** Whether the rows come from several namespaces. */
-  readonly across: boolean;
-}
-
-const Table = z.object({
-  columnDefinitions: z.array(z.object({ name: z.string(), priority: z.number() })),
-  rows: z
-    .array(
-      z.object({
-        cells: z.array(z.unknown()),
-        object: z.object({ metadata: z.object({ namespace: z.string().optional() }) }),
-      }),
-    )
-    .nullish(),
-});
-
-/** Shows objects of the hub. With no kind, it shows the members and every Placement. */
+/** Shows Skerry's kinds from the hub, and the others from the members. With no kind: the members and every Placement. */
 export function get(
   what: string | undefined,
   named: string | undefined,
   options: GetOptions,
-  signal: AbortSignal,
+  interrupt: AbortSignal,
 ) {
-  return withHub(options, async (hub, ownNamespace) => {
-    await readHub(hub, signal);
-    const [word, name = named] = what?.split("/", 2) ?? [];
-    const resources = word === undefined ? [clusters, placements] : [await resourceNamed(hub, word, signal)];
-    const everywhere = options.allNamespaces || (word === undefined && !options.namespace);
+  if (what?.includes("/") && named !== undefined)
+    throw new UserError(`${what} ${named} names two objects`, "Name one, or choose several with -l.");
+  const { kind: word, name } = what?.includes("/") ? splitName(what) : { kind: what, name: named };
 
-    const queries = resources.map(({ apiVersion, kind, namespaced }): Query => ({
-      apiVersion,
-      kind,
-      namespace: namespaced && !everywhere ? (options.namespace ?? ownNamespace) : undefined,
-      across: namespaced && everywhere,
-      labelSelector: options.selector,
-      fieldSelector: name === undefined ? undefined : `metadata.name=${name.replaceAll(/[\\,=]/g, "\\$&")}`,
-    }));
-    const missing = ({ namespace, ...kind }: Query) =>
-      new UserError(
-        `there is no ${describe({ ...kind, namespace, name: name ?? "" })}`,
-        `List them with \`skerry get ${word} --all-namespaces\`.`,
-      );
+  return withOutput({ endless: options.watch }, interrupt, (write, signal) =>
+    withHub(options, async (hub, ownNamespace, user) => {
+      const everywhere = options.allNamespaces || (word === undefined && !options.namespace);
+      const namespace = everywhere ? undefined : (options.namespace ?? ownNamespace);
+      const wish = { ...options, word, name, namespace };
+      const fromHub = (resources: readonly Resource[]) => {
+        if (options.member !== undefined)
+          throw new UserError(
+            `${word ?? "the overview"} can be read only from the hub`,
+            "Leave out --member.",
+          );
+        const sourceOf = (resource: Resource): Source => ({
+          kube: Promise.resolve(hub),
+          find: async () => resource,
+        });
+        return show(resources.map(sourceOf), wish, write, signal);
+      };
 
-    if (options.output === "json" || options.output === "yaml") {
-      const items = (await Promise.all(queries.map((query) => hub.list(query, signal)))).flat();
-      if (name !== undefined && queries[0] && items.length === 0) throw missing(queries[0]);
-      const shown = items.map((item) => ({ ...item, metadata: without(item.metadata, "managedFields") }));
-      const single = name !== undefined && shown.length === 1;
-      return printDocument(
-        single ? shown[0] : { apiVersion: "v1", kind: "List", items: shown },
-        options.output,
-      );
-    }
-    for (const [index, query] of queries.entries()) {
-      const rows = await rowsOf(hub, query, options.output === "wide", signal);
-      if (rows.length === 1 && name !== undefined) throw missing(query);
-      if (index > 0) console.log();
-      if (rows.length > 1) console.log(formatTable(rows));
-      else console.error(`No ${query.kind} found${query.namespace ? ` in ${query.namespace}` : ""}.`);
-    }
-  });
+      const seesFleet = await mayReadHub(hub, signal);
+      if (word === undefined) {
+        const kinds = seesFleet ? [clusters, placements] : [placements];
+        return fromHub(await Promise.all(kinds.map((kind) => hub.discovery.resolve(kind, signal))));
+      }
+      if (options.hub) return fromHub([await resourceNamed(hub, word, signal)]);
+      const onHub = await findResource(hub, word, signal);
+      if (onHub && groupOf(onHub.apiVersion) === GROUP) return fromHub([onHub]);
+      if (onHub && groupKindOf(onHub) === "Secret") {
+        if (options.member === undefined)
+          console.error("These are the hub's Secrets. Skerry shows no member's.");
+        return fromHub([onHub]);
+      }
+
+      const request = { hub, user, purposes: purposesOf(word, onHub, namespace), only: options.member };
+      return withMembers(request, signal, ({ members }) => {
+        const find = (kube: Kube) => kindIn(kube, word, onHub, signal);
+        return show(
+          members.map(({ name: member, kube }) => ({ member, kube, find })),
+          wish,
+          write,
+          signal,
+        );
+      });
+    }),
+  );
 }
 
-/** The heading and the rows, as the API server lays them out for kubectl. */
-async function rowsOf(hub: Kube, query: Query, wide: boolean, signal: AbortSignal): Promise<string[][]> {
-  const { labelSelector, fieldSelector, across } = query;
-  const call = {
-    path: await hub.pathOf(query, signal),
-    query: { labelSelector, fieldSelector },
-    accept: "application/json;as=Table;v=v1;g=meta.k8s.io",
-  };
-  const { columnDefinitions: columns, rows } = Table.parse(await hub.transport.request(call, signal));
-  const row = (namespace: string, cells: readonly unknown[]) => [
-    ...(across ? [namespace] : []),
-    ...cells
-      .filter((_, index) => wide || columns[index]?.priority === 0)
-      .map((cell) => (typeof cell === "string" ? cell : cell === null ? "" : JSON.stringify(cell))),
-  ];
+/** Throws if the cluster is no hub. A user of one namespace may read neither the Hub nor the Clusters. */
+const mayReadHub = (hub: Kube, signal: AbortSignal) =>
+  readHub(hub, signal).then(
+    () => true,
+    (error: unknown) => {
+      if (hasCode(error, 403)) return false;
+      throw error;
+    },
+  );
+
+/** What a word means that only members know cannot be asked before their names are known, so it is guessed at. */
+function purposesOf(word: string, onHub: Resource | undefined, namespace: string | undefined): Purpose[] {
+  if (onHub)
+    return [
+      {
+        group: groupOf(onHub.apiVersion),
+        resource: onHub.plural,
+        namespace: onHub.namespaced ? namespace : undefined,
+      },
+    ];
+  const [resource = "", ...group] = word.toLowerCase().split(".");
   return [
-    row(
-      "NAMESPACE",
-      columns.map(({ name }) => name.toUpperCase()),
-    ),
-    ...(rows ?? []).map(({ object, cells }) => row(object.metadata.namespace ?? "", cells)),
+    { group: group.join("."), resource, namespace },
+    { group: "", resource: "pods", namespace },
   ];
 }

@@ -21,7 +21,7 @@ export function replayOf({ since, fromSequence, follow }: ReplayOptions, now: Da
 }
 
 /** A time with no zone is refused, rather than guessed at. */
-function timeOf(since: string, now: Date): Date {
+export function timeOf(since: string, now: Date): Date {
   if (Duration.safeParse(since).success) return new Date(Math.max(0, now.getTime() - millisecondsOf(since)));
   if (z.iso.datetime({ offset: true }).safeParse(since).success)
     return new Date(Math.max(0, Date.parse(since)));

@@ -27,8 +27,12 @@ const WITHOUT_WORKLOADS = {
     "ServiceAccount,StorageObjectInUseProtection,MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
 };
 
-// With etcd 3.4 this estimate times out on every quiet resource, which fills the log and stalls a shutdown.
-const SINCE_1_34 = { "feature-gates": "SizeBasedListCostEstimate=false" };
+const gatesFor = (minor: number) => [
+  // With etcd 3.4 this estimate times out on every quiet resource, which fills the log and stalls a shutdown.
+  ...(minor >= 34 ? ["SizeBasedListCostEstimate=false"] : []),
+  // Or an exec would reach the simulated kubelet as SPDY. From 1.38 on, the gate is to be locked.
+  ...(minor < 38 ? ["TranslateStreamCloseWebsocketRequests=false"] : []),
+];
 
 export function configureApiServer(cluster: Cluster): Daemon {
   const { name, layout, ports, credentials } = cluster;
@@ -45,7 +49,11 @@ export function configureApiServer(cluster: Cluster): Daemon {
     "endpoint-reconciler-type": "none",
     "tls-cert-file": cert,
     "tls-private-key-file": key,
-    // What it shows to an aggregated API.
+    // A simulated node's other address leads nowhere, and must not be tried.
+    "kubelet-preferred-address-types": "Hostname",
+    // What it shows to a kubelet, and to an aggregated API.
+    "kubelet-client-certificate": cert,
+    "kubelet-client-key": key,
     "proxy-client-cert-file": cert,
     "proxy-client-key-file": key,
     "client-ca-file": configFile(cluster, "ca.crt", credentials.authority.cert),
@@ -68,7 +76,7 @@ export function configureApiServer(cluster: Cluster): Daemon {
     // Without it, SIGTERM takes a minute while anybody watches.
     "shutdown-watch-termination-grace-period": "1s",
     ...(cluster.controllers === "workloads" ? {} : WITHOUT_WORKLOADS),
-    ...(cluster.programs.apiServerMinor >= 34 ? SINCE_1_34 : {}),
+    "feature-gates": gatesFor(cluster.programs.apiServerMinor).join(),
   });
 
   const probe = (signal: AbortSignal) =>

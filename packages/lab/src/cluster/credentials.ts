@@ -5,6 +5,9 @@ import type { Layout } from "../layout.ts";
 import { LOOPBACK } from "../ports.ts";
 import { readJson, writeJson } from "../private-file.ts";
 
+/** The name in an API server's certificate. */
+export const API_SERVER = "kube-apiserver";
+
 const KeyPair = z.object({ cert: z.string(), key: z.string() });
 
 const Credentials = z.object({
@@ -47,7 +50,7 @@ async function createCredentials(cluster: string): Promise<Credentials> {
 
   return {
     authority,
-    server: await issueCertificate(authority, { name: "kube-apiserver", hosts }),
+    server: await issueCertificate(authority, { name: API_SERVER, hosts }),
     serviceAccountKey: privateKey.export({ type: "sec1", format: "pem" }).toString(),
     etcdAuthority: etcdAuthority.cert,
     etcd: await issueCertificate(etcdAuthority, { name: "etcd", hosts }),

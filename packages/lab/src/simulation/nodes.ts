@@ -1,5 +1,6 @@
 import { hasCode, type Kube, type KubeObject, messageOf, pause, valueAt } from "@skerry/kube";
 import * as z from "zod";
+import { LOOPBACK } from "../ports.ts";
 
 export const NODE = { apiVersion: "v1", kind: "Node" };
 
@@ -33,12 +34,16 @@ export async function assertNodesReady(kube: Kube, cluster: string, signal: Abor
   }
 }
 
-/** Registers the node, and keeps it Ready until the signal aborts. */
-export async function keepAlive(kube: Kube, node: SimulatedNode, signal: AbortSignal): Promise<void> {
+/** Returns once the node is registered and Ready, with its kubelet's port, or the signal aborts. */
+export async function announce(
+  kube: Kube,
+  node: SimulatedNode,
+  port: number,
+  signal: AbortSignal,
+): Promise<void> {
   while (!signal.aborted) {
     try {
-      await heartbeat(kube, node, signal);
-      await pause(HEARTBEAT_MS, signal);
+      return await heartbeat(kube, node, port, signal);
     } catch (error) {
       if (!signal.aborted && !hasCode(error, 409)) console.error(`${node.name}: ${messageOf(error)}`);
       await pause(500, signal).catch(() => undefined);
@@ -46,7 +51,24 @@ export async function keepAlive(kube: Kube, node: SimulatedNode, signal: AbortSi
   }
 }
 
-async function heartbeat(kube: Kube, { name, address }: SimulatedNode, signal: AbortSignal): Promise<void> {
+export async function keepAlive(
+  kube: Kube,
+  node: SimulatedNode,
+  port: number,
+  signal: AbortSignal,
+): Promise<void> {
+  while (!signal.aborted) {
+    await pause(HEARTBEAT_MS, signal).catch(() => undefined);
+    await announce(kube, node, port, signal);
+  }
+}
+
+async function heartbeat(
+  kube: Kube,
+  { name, address }: SimulatedNode,
+  port: number,
+  signal: AbortSignal,
+): Promise<void> {
   const now = new Date().toISOString();
   const labels = {
     "kubernetes.io/hostname": name,
@@ -54,10 +76,17 @@ async function heartbeat(kube: Kube, { name, address }: SimulatedNode, signal: A
     "kubernetes.io/arch": "amd64",
   };
   const ready = { type: "Ready", status: "True", reason: "Simulated" };
+  const whereabouts = {
+    addresses: [
+      { type: "InternalIP", address },
+      { type: "Hostname", address: LOOPBACK },
+    ],
+    daemonEndpoints: { kubeletEndpoint: { Port: port } },
+  };
   const status = {
     capacity: CAPACITY,
     allocatable: CAPACITY,
-    addresses: [{ type: "InternalIP", address }],
+    ...whereabouts,
     nodeInfo: { kubeletVersion: "simulated", operatingSystem: "linux", architecture: "amd64" },
     conditions: [{ ...ready, lastHeartbeatTime: now, lastTransitionTime: now }],
   };
@@ -65,6 +94,8 @@ async function heartbeat(kube: Kube, { name, address }: SimulatedNode, signal: A
   const stored = await kube.get({ ...NODE, name }, signal);
   if (!stored) await kube.create({ ...NODE, metadata: { name, labels }, status }, signal);
   else if (!hasReadyCondition(stored)) await kube.setStatus(stored, status, signal);
+  else if (valueAt(stored, "status", "daemonEndpoints", "kubeletEndpoint", "Port") !== port)
+    await kube.patch({ ...NODE, name }, { status: whereabouts }, signal, "status");
 
   // A Lease's time must have exactly six decimals.
   const spec = { holderIdentity: name, leaseDurationSeconds: LEASE_S, renewTime: now.replace("Z", "000Z") };

@@ -1,8 +1,9 @@
 import { Kube, loadKubeconfig } from "@skerry/kube";
 import { type Task, sideBySide } from "../side-by-side.ts";
+import { startKubelet } from "./kubelet/serve.ts";
 import { loadBalancerTender } from "./load-balancers.ts";
 import { serveMetrics } from "./metrics/serve.ts";
-import { keepAlive, nodesOf } from "./nodes.ts";
+import { announce, keepAlive, nodesOf } from "./nodes.ts";
 import { podTender } from "./pods.ts";
 import { tend } from "./tend.ts";
 import { claimTender, volumeTender } from "./volumes.ts";
@@ -12,13 +13,16 @@ export async function simulateNodes(kubeconfig: string, cluster: string, signal:
   const access = loadKubeconfig({ kubeconfig, context: cluster });
   const kube = new Kube(access);
   const nodes = nodesOf(cluster);
+  const kubelet = await startKubelet(kube, access.endpoint.ca, signal);
   try {
+    // Before the metrics API, by which the lab tells that this run is ready.
+    await Promise.all(nodes.map((node) => announce(kube, node, kubelet.port, signal)));
     const pods = await podTender(kube, nodes, signal);
     const tenders = [pods, claimTender(kube), volumeTender(kube), loadBalancerTender(kube)];
     const heartbeats = nodes.map(
       (node): Task =>
         (s) =>
-          keepAlive(kube, node, s),
+          keepAlive(kube, node, kubelet.port, s),
     );
     await sideBySide(
       [
@@ -33,6 +37,7 @@ export async function simulateNodes(kubeconfig: string, cluster: string, signal:
       signal,
     );
   } finally {
+    kubelet.close();
     await kube.close();
   }
 }
