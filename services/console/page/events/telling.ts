@@ -1,0 +1,90 @@
+/** Each event in words. */
+import type { Event } from "@skerry/bus";
+import type { Tone } from "../parts/status.tsx";
+import type { CloudEvent } from "./feed.ts";
+
+const PREFIX = "dev.skerry.";
+
+export interface Telling {
+  readonly tone: Tone;
+  readonly title: string;
+  readonly text: string;
+}
+
+type Tellers = {
+  readonly [Name in Event["name"]]?: (
+    data: Extract<Event, { name: Name }>["data"],
+  ) => readonly [tone: Tone, title: string, text?: string];
+};
+
+const list = (names: readonly string[]) => names.join(", ");
+
+const shares = (all: readonly { name: string; replicas?: number | undefined }[]) =>
+  list(all.map(({ name, replicas }) => (replicas === undefined ? name : `${name}\u00a0×${replicas}`))) ||
+  "nowhere";
+
+const cause = ({ reason, message }: { reason: string; message: string }) => `${reason}: ${message}`;
+
+/** FailedOver becomes "Failed over". */
+const spaced = (word: string) => word.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+
+const TELLERS: Tellers = {
+  "hub.restored": ({ message }) => ["bad", "Hub restored", message],
+  "hub.doubting": ({ away }) => ["warn", "Fail-over paused", `Most members are away: ${list(away)}`],
+  "hub.confident": () => ["good", "Fail-over resumed"],
+  "cluster.joined": () => ["plain", "Member joined"],
+  "cluster.left": () => ["plain", "Member left"],
+  "cluster.ready": () => ["good", "Member ready"],
+  "cluster.unreachable": (data) => ["bad", "Member unreachable", cause(data)],
+  "placement.changed": ({ reason = "Placed", clusters, previous }) => [
+    reason === "FailedOver" ? "warn" : "plain",
+    spaced(reason),
+    previous.length > 0 ? `${shares(previous)} → ${shares(clusters)}` : shares(clusters),
+  ],
+  "placement.held": () => ["warn", "Withdrawal held", "It waits for `skerry approve`"],
+  "placement.overcommitted": ({ clusters }) => ["warn", "Sent without room", shares(clusters)],
+  "placement.unserved": ({ clusters }) => ["warn", "API not served", `No copy goes to ${list(clusters)}`],
+  "placement.frozen": (data) => ["warn", "Frozen", cause(data)],
+  "placement.removed": ({ reason, owed }) => [
+    "plain",
+    "Placement ended",
+    spaced(reason) + (owed.length > 0 ? `, and owed to ${list(owed)}` : ""),
+  ],
+  "object.dispatched": ({ clusters }) => ["plain", "Dispatched", `To ${list(clusters) || "no member"}`],
+  "object.applied": ({ cluster }) => ["good", `Applied in ${cluster}`],
+  "object.drifted": ({ cluster, repaired }) => [
+    "warn",
+    `Drifted in ${cluster}`,
+    repaired ? "It was put back" : "It is suspended, so it was left",
+  ],
+  "object.refused": (data) => ["bad", `Refused for ${data.cluster}`, cause(data)],
+  "object.deleted": (data) => ["plain", `Deleted in ${data.cluster}`, spaced(data.cause ?? "")],
+  "object.released": ({ cluster, message }) => ["plain", `Released in ${cluster}`, message],
+  "pod.entered": ({ user, cluster }) => ["plain", `Command run in ${cluster}`, `By ${user}`],
+  "status.failed": (data) => ["bad", "Status failed", cause(data)],
+  "autoscaler.scaled": ({ previous, replicas, message }) => [
+    "plain",
+    `Autoscaled from ${previous} to ${replicas}`,
+    message,
+  ],
+  "autoscaler.stalled": (data) => ["warn", `Autoscaler ${data.autoscaler} stalled`, cause(data)],
+};
+
+/** The areas, each followed by its events. */
+export const EVENT_TYPES = [
+  ...new Set(Object.keys(TELLERS).flatMap((name) => [name.replace(/\..*/, ""), name])),
+].sort();
+
+/** An event of another release, whose type or data is not as expected here, is told by its fields. */
+export function tellingOf({ type, data }: Pick<CloudEvent, "type" | "data">): Telling {
+  const name = type.startsWith(PREFIX) ? type.slice(PREFIX.length) : type;
+  const teller = Object.entries(TELLERS).find(([known]) => known === name)?.[1];
+  try {
+    const [tone, title, text = ""] = teller?.(data as never) ?? [];
+    if (tone && typeof title === "string" && typeof text === "string") return { tone, title, text };
+  } catch {}
+  const fields = Object.entries(data)
+    .filter(([field]) => field !== "resource")
+    .map(([field, value]) => `${field}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  return { tone: "plain", title: name, text: list(fields) };
+}
