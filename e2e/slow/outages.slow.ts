@@ -38,6 +38,9 @@ test("while the watcher is down no replica counts as ready, and on its return th
   await fleet.stop("watcher", "--kill");
   await expect.poll(ready).not.toBe(6);
   await expect.poll(() => ok(fleet.skerry("get", "clusters"))).toMatch(/member-3 +Unknown +Silent/);
+  await expect
+    .poll(async () => (await fleet.skerry("doctor")).stdout)
+    .toMatch(/failure +services +watcher has been silent for \d+ seconds[^]*member-3 is Silent/);
 
   await fleet.start("watcher");
   await expect.poll(ready).toBe(6);

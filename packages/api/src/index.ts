@@ -2,6 +2,15 @@ export { BACKUP_MARK, backupMarkOf, MARKED_COLLECTIONS, takesBackupMark } from "
 export { bind, contendersFor, selects, whyBehind } from "./bind.ts";
 export { Condition, conditionOf, dateFindings, type Finding, timestampOf } from "./condition.ts";
 export { LabelSelector } from "./kinds/label-selector.ts";
+export {
+  leaseOf,
+  renewedAt,
+  type Replica,
+  REPLICA_RENEW_MS,
+  REPLICA_TERM_MS,
+  replicaOf,
+  REPLICAS,
+} from "./replica.ts";
 export { toReachPod } from "./pod-rights.ts";
 export { CONSOLE_ADDRESS, ConsoleAddress } from "./console-address.ts";
 export {

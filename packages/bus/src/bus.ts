@@ -80,6 +80,10 @@ export class Bus {
     }
   }
 
+  get serverVersion(): string {
+    return this.#link.nats.info?.version ?? "";
+  }
+
   /** Resolves once it holds all that is stored. The services of one process share each mirror. */
   mirror<Value>(topic: Topic<Value>, signal: AbortSignal): Promise<Mirror<Value>> {
     signal.throwIfAborted();

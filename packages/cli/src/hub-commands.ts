@@ -61,19 +61,16 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
     .option("--member <name>", "only about this member")
     .option("--events-url <url>", "where to read (default: SKERRY_EVENTS_URL, then what the hub holds)")
     .addOption(new Option("-o, --output <format>", "one CloudEvent on each line").choices(["json"]))
-    .addHelpText(
-      "after",
-      `
-Given a URL it does not ask the hub, so write KIND in full and in the singular.
-
-Examples:
-  skerry events --type cluster,placement.changed
-  skerry events deployment/web -n shop --since 1h
-  skerry events --no-follow -o json | jq -r .type | sort | uniq -c`,
-    )
+    .addHelpText("after", "\nGiven a URL it does not ask the hub, so write KIND in full and in the singular.")
     .action(async (what, options) =>
       (await import("./commands/events.ts")).events(what, andGlobal(options), signal),
     );
+
+  program
+    .command("doctor")
+    .description("check the hub, bus, services, members, credentials and versions, and say how to mend each")
+    .addOption(new Option("-o, --output <format>", "how to print").choices(["json", "yaml"]))
+    .action(async (options) => (await import("./commands/doctor.ts")).doctor(andGlobal(options), signal));
 
   program
     .command("backup")

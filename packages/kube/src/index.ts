@@ -27,7 +27,7 @@ export {
   valueAt,
   without,
 } from "./json.ts";
-export { type Context, type KubeconfigChoice, loadKubeconfig } from "./kubeconfig.ts";
+export { type Context, contextNames, type KubeconfigChoice, loadKubeconfig } from "./kubeconfig.ts";
 export { matchesLabels, selectorText } from "./label-selector.ts";
 export { memoized } from "./memoized.ts";
 export {
@@ -52,5 +52,12 @@ export { type Call, Unreachable } from "./transport.ts";
 export { unlessAway } from "./unless-away.ts";
 export type { Upgraded } from "./upgrade.ts";
 export { messageOf, UserError } from "./user-error.ts";
+export {
+  bundleValidity,
+  chainValidity,
+  credentialValidity,
+  tokenValidity,
+  type Validity,
+} from "./validity.ts";
 export { watch, watchAs, type WatchEvent } from "./watch.ts";
 export { yamlOf } from "./yaml.ts";

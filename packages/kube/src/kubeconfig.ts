@@ -52,6 +52,9 @@ export function loadKubeconfig(choice: KubeconfigChoice): Context {
   };
 }
 
+export const contextNames = (kubeconfig: string | undefined): string[] =>
+  readKubeconfigs(kubeconfig).flatMap(({ contexts }) => contexts.map(({ name }) => name));
+
 function endpointOf(cluster: Cluster): Endpoint {
   if (cluster.skipTLSVerify) {
     throw new UserError(

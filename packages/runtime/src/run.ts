@@ -1,28 +1,46 @@
 import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import type { Replica } from "@skerry/api";
 import { Bus, observedHub } from "@skerry/bus";
-import { Kube, loadKubeconfig, messageOf } from "@skerry/kube";
+import { credentialValidity, Kube, loadKubeconfig, messageOf, type Validity } from "@skerry/kube";
 import { pino } from "pino";
 import { readHub } from "./hub-identity.ts";
 import { HubView } from "./hub-view.ts";
 import { Metrics } from "./metrics.ts";
+import { keepPresent } from "./presence.ts";
 import { serveProbes } from "./probes.ts";
-import { listen, newServer } from "./server.ts";
+import { listen, newServer, servedValidity } from "./server.ts";
 import type { Context, Host, Service } from "./service.ts";
 import type { Settings } from "./settings.ts";
 import { childOf, keepRunning, together, untilAborted } from "./tasks.ts";
 import { WorkQueue } from "./work-queue.ts";
 
 const HUB_CHECK_MS = 3000;
+const NO_SNAPSHOT = "waiting for the watcher to list the hub";
 
 interface Process extends Host {
   readonly id: string;
-  /** The session's view, or why there is no session. */
-  session: HubView | string;
+  /** Or why there is none. */
+  session: { readonly view: HubView; readonly bus: Bus } | string;
 }
 
 /** Runs services until the signal aborts. While NATS or the hub is away they wait, unready, and say why. */
-export async function runServices(services: readonly Service[], settings: Settings, signal: AbortSignal) {
-  const hub = new Kube(loadKubeconfig(settings));
+export async function runServices(
+  services: readonly Service[],
+  release: string,
+  settings: Settings,
+  signal: AbortSignal,
+) {
+  const access = loadKubeconfig(settings);
+  let credential: Validity | undefined;
+  const hub = new Kube({
+    ...access,
+    async credential(scope) {
+      const renewed = await access.credential(scope);
+      credential = credentialValidity(renewed);
+      return renewed;
+    },
+  });
   const log = pino({
     level: settings.logLevel,
     timestamp: pino.stdTimeFunctions.isoTime,
@@ -48,21 +66,34 @@ export async function runServices(services: readonly Service[], settings: Settin
       self.session = messageOf(error);
       throw error;
     });
-  await keepRunning(attempt, log, signal);
+  const fixed = {
+    id: self.id,
+    place: process.pid === 1 ? hostname() : `${hostname()}, process ${process.pid}`,
+    release,
+    services: services.map(({ name }) => name),
+    certificate: servedValidity(settings),
+  };
+  const describe = () => ({ ...fixed, credential, ...standingOf(self) });
+  await Promise.all([keepRunning(attempt, log, signal), keepPresent(hub, describe, log, signal)]);
   await Promise.all([server.close(), hub.close()]);
   log.info("stopped");
+}
+
+function standingOf({ session }: Process): Pick<Replica, "nats" | "trouble"> {
+  if (typeof session === "string") return { trouble: session };
+  return { nats: session.bus.serverVersion, trouble: session.view.snapshot ? undefined : NO_SNAPSHOT };
 }
 
 function readinessOf(self: Process) {
   const view = () => {
     if (typeof self.session === "string") throw new Error(self.session);
-    return self.session;
+    return self.session.view;
   };
   return {
     bus: view,
     hub: () => readHub(self.hub, AbortSignal.timeout(HUB_CHECK_MS)),
     snapshot() {
-      if (!view().snapshot) throw new Error("waiting for the watcher to list the hub");
+      if (!view().snapshot) throw new Error(NO_SNAPSHOT);
     },
   };
 }
@@ -86,7 +117,7 @@ async function runSession(self: Process, services: readonly Service[], signal: A
 
   try {
     const view = new HubView(await bus.mirror(observedHub, session.signal), session.signal);
-    self.session = view;
+    self.session = { view, bus };
     const tasks = services.map((service) => (scope: AbortSignal) => {
       const log = self.log.child({ service: service.name });
       const queue = (name: string, concurrency: number) =>

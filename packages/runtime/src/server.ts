@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
-import { messageOf, UserError } from "@skerry/kube";
+import { chainValidity, messageOf, UserError } from "@skerry/kube";
 import { fastify, type FastifyInstance } from "fastify";
 import type { Settings } from "./settings.ts";
 
@@ -27,6 +27,8 @@ export function listen(server: FastifyInstance, { listen: address }: Settings): 
     );
   });
 }
+
+export const servedValidity = (settings: Settings) => chainValidity(keyPairOf(settings)?.cert.toString());
 
 function keyPairOf({ tlsCertFile, tlsKeyFile }: Settings) {
   if (tlsCertFile === undefined && tlsKeyFile === undefined) return null;

@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
 import {
-  crdOf,
   definitions,
   EVENTS_READER,
   HUB,
@@ -13,9 +12,9 @@ import {
 import { KindNotServed, type Kube, type KubeconfigChoice, UserError, poll } from "@skerry/kube";
 import { readEventsUrl } from "@skerry/runtime";
 import { ensure, manifestAt } from "../ensure.ts";
-import { admissionPolicies, requireAdmission } from "../hub-setup/admission.ts";
+import { requireAdmission } from "../hub-setup/admission.ts";
 import { consoleAddressManifests, type ConsoleOptions } from "../hub-setup/console-address.ts";
-import { roles } from "../hub-setup/roles.ts";
+import { hubManifests } from "../hub-setup/manifests.ts";
 import { withHub } from "../hub.ts";
 import { refuseWorkloadControllers } from "../workload-controllers.ts";
 
@@ -35,8 +34,7 @@ export function init(options: InitOptions, signal: AbortSignal): Promise<void> {
     if (isNew) await refuseWorkloadControllers(hub, signal);
 
     await ensure(hub, manifestAt(namespaceRef(SYSTEM_NAMESPACE)), signal);
-    const manifests = [...definitions.map(crdOf), ...roles, ...admissionPolicies];
-    await Promise.all(manifests.map((manifest) => hub.apply(manifest, signal)));
+    await Promise.all(hubManifests.map((manifest) => hub.apply(manifest, signal)));
     if (!(await poll(() => allServed(hub, signal), SERVED_MS, signal))) {
       throw new UserError("the hub does not serve Skerry's CRDs", "See why with `kubectl describe crd`.");
     }

@@ -3,6 +3,7 @@ import { setFlagsFromString } from "node:v8";
 import { SERVICES } from "@skerry/api";
 import { UserError } from "@skerry/kube";
 import { readSettings, runServices, type Service } from "@skerry/runtime";
+import { RELEASE } from "../release.ts";
 
 /** In the bundle this is one of `dist/chunks`. */
 const PAGE = join(import.meta.dirname, "..", "page");
@@ -27,5 +28,5 @@ export async function run(names: readonly string[], flags: Record<string, unknow
   const chosen = SERVICES.filter((name) => names.includes("all") || names.includes(name));
   // Counting pods makes much garbage and keeps little. Left to itself, V8 would grow its heap to hold it.
   if (chosen.join() === "watcher") setFlagsFromString("--optimize-for-size");
-  await runServices(await Promise.all(chosen.map((name) => LOADERS[name]())), settings, signal);
+  await runServices(await Promise.all(chosen.map((name) => LOADERS[name]())), RELEASE, settings, signal);
 }

@@ -1,0 +1,66 @@
+import type { Facts } from "../facts.ts";
+import { type Finding, findingsIn, unseen } from "../finding.ts";
+import { labelOf, liveIn } from "./services.ts";
+
+const { ok, warning } = findingsIn("versions");
+
+/** The first with admission policies, and with exec over a WebSocket. */
+const OLDEST_KUBERNETES = 30;
+/** The widest that Kubernetes allows between parts of one cluster. */
+const MAX_SKEW = 3;
+const OLDEST_NATS = [2, 9] as const;
+
+const numbersOf = (version: string) => (version.match(/\d+/g) ?? []).map(Number);
+const minorOf = (version: string) => numbersOf(version)[1] ?? NaN;
+
+export function checkVersions(facts: Facts): Finding[] {
+  const { release, kubernetesVersion, outdated, members } = facts;
+  const live = liveIn(facts);
+  const findings: Finding[] = [];
+
+  for (const other of new Set(live.map((replica) => replica.release))) {
+    if (other === release) continue;
+    const who = live.filter((replica) => replica.release === other).map(labelOf);
+    findings.push(
+      warning(
+        `this command is ${release}, and ${other} runs ${who.join(", ")}`,
+        "Bring them to one release, and then run `skerry init`.",
+      ),
+    );
+  }
+  if (outdated.value?.length)
+    findings.push(
+      warning(
+        `the hub differs from release ${release} in: ${outdated.value.join(", ")}`,
+        "Run `skerry init`, with the newest release that is in use.",
+      ),
+    );
+  for (const nats of new Set(live.flatMap((replica) => replica.nats ?? []))) {
+    const [major = NaN, minor = NaN] = numbersOf(nats);
+    if ((major - OLDEST_NATS[0] || minor - OLDEST_NATS[1]) < 0)
+      findings.push(warning(`NATS is ${nats}`, `Upgrade it to ${OLDEST_NATS.join(".")} or later.`));
+  }
+  for (const {
+    metadata: { name },
+    status,
+  } of members.value ?? []) {
+    const version = status?.kubernetesVersion ?? "";
+    if (minorOf(version) < OLDEST_KUBERNETES)
+      findings.push(
+        warning(
+          `${name} runs Kubernetes ${version}, where exec does not work`,
+          `Upgrade it to 1.${OLDEST_KUBERNETES} or later.`,
+        ),
+      );
+    else if (Math.abs(minorOf(version) - minorOf(kubernetesVersion)) > MAX_SKEW)
+      findings.push(
+        warning(
+          `${name} runs Kubernetes ${version} and the hub ${kubernetesVersion}, so one may not know the other's fields`,
+          `Upgrade the older to within ${MAX_SKEW} minor versions.`,
+        ),
+      );
+  }
+  if (findings.length === 0)
+    findings.push(ok(`no skew: Skerry ${release}, and Kubernetes ${kubernetesVersion} on the hub`));
+  return [...findings, ...unseen("versions", "what `init` installed", outdated)];
+}

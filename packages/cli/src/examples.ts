@@ -1,0 +1,67 @@
+import type { Command } from "commander";
+
+/** By command. A test parses each line. */
+export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
+  "": ["skerry up --detach", "skerry get", "skerry explain deployment/web -n shop", "skerry doctor"],
+  init: ["skerry init --context hub", "skerry init --console-url https://skerry.example.test"],
+  join: [
+    "skerry join eu-1 --member-kubeconfig eu-1.yaml --label region=eu",
+    "skerry join us-1 --member-kubeconfig ~/.kube/config --member-context us-1",
+  ],
+  unjoin: ["skerry drain eu-1 --wait", "skerry unjoin eu-1"],
+  get: [
+    "skerry get",
+    "skerry get pods -n shop -o wide",
+    "skerry get deployments -A --member eu-1,us-1 --watch",
+    "skerry get deployment/web -n shop --hub -o yaml",
+  ],
+  logs: [
+    "skerry logs deployment/web -n shop -f --tail 20",
+    "skerry logs -l app=web -n shop --since 10m",
+    "skerry logs db-0 -n shop --member eu-1 --previous",
+  ],
+  exec: ["skerry exec deployment/web -n shop -- env", "skerry exec -it db-0 -n shop --member eu-1 -- sh"],
+  events: [
+    "skerry events --type cluster,placement.changed",
+    "skerry events deployment/web -n shop --since 1h",
+    "skerry events --no-follow -o json | jq -r .type | sort | uniq -c",
+  ],
+  doctor: ["skerry doctor", "skerry doctor -o json | jq '.findings[] | select(.verdict != \"ok\")'"],
+  backup: ["skerry backup > hub.yaml"],
+  explain: ["skerry explain deployment/web -n shop", "skerry explain clusterrole/reader -o json"],
+  plan: ["skerry plan -f manifests/ -n shop", "skerry plan --offline -f clusters.yaml app.yaml -o json"],
+  import: [
+    "skerry import -f karmada-policies/ > policies.yaml",
+    "skerry import -f policies.yaml --adopt --member member1=eu-1",
+  ],
+  drain: ["skerry drain eu-1", "skerry drain eu-1 --wait --timeout 30m"],
+  undrain: ["skerry undrain eu-1"],
+  rebalance: ["skerry rebalance deployment/web -n shop", "skerry rebalance -n shop"],
+  withdraw: ["skerry withdraw deployment/web -n shop", "skerry withdraw --all -n shop --release"],
+  suspend: ["skerry suspend deployment/web -n shop --member eu-1", "skerry suspend cluster/eu-1"],
+  resume: ["skerry resume deployment/web -n shop", "skerry resume cluster/eu-1"],
+  approve: ["skerry plan", "skerry approve"],
+  run: [
+    "skerry run all --nats nats://nats.internal:4222",
+    "skerry run scheduler dispatcher --nats nats://nats.internal:4222 --listen :8080",
+  ],
+  up: ["skerry up", "skerry up --detach --clusters 5 --split --dir big-lab"],
+  down: ["skerry down --dir big-lab"],
+  lab: ["skerry lab stop member-2", "skerry lab start member-2"],
+  "lab stop": ["skerry lab stop member-2 --kill"],
+  "lab start": ["skerry lab start nats --wipe"],
+  completion: [
+    "skerry completion bash > ~/.local/share/bash-completion/completions/skerry",
+    'skerry completion zsh > "${fpath[1]}/_skerry"',
+    "skerry completion fish > ~/.config/fish/completions/skerry.fish",
+  ],
+};
+
+export const pathOf = (command: Command): string =>
+  command.parent ? `${pathOf(command.parent)} ${command.name()}`.trim() : "";
+
+export function addExamples(command: Command): void {
+  const lines = EXAMPLES[pathOf(command)];
+  if (lines) command.addHelpText("after", `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`);
+  command.commands.forEach(addExamples);
+}
