@@ -7,6 +7,7 @@ import { root } from "./checkout.mjs";
 import { sourcesIn } from "./output.mjs";
 
 const source = join(root, "services", "console", "page");
+const keys = join(root, "packages", "kube", "src", "key.ts");
 const target = join(root, "dist", "page");
 const vite = join(root, "node_modules", ".bin", "vite");
 
@@ -14,13 +15,13 @@ const vite = join(root, "node_modules", ".bin", "vite");
 const FLAGS = ["--base=./", "--assetsInlineLimit=0", "--logLevel=error"];
 
 /**
- * The console's web page. It imports only types from the rest of the code.
+ * The console's web page. Of the rest of the code it imports only types, and `keys`.
  * @type {import("./output.mjs").Output}
  */
 export const page = {
   entry: join(target, "index.html"),
   chunks: join(target, "assets"),
-  sources: () => [...sourcesIn(source), join(root, "package-lock.json"), import.meta.filename],
+  sources: () => [...sourcesIn(source), keys, join(root, "package-lock.json"), import.meta.filename],
   async build() {
     const draft = mkdtempSync(join(tmpdir(), "skerry-page-"));
     try {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { hasCode, KindNotServed } from "./api-error.ts";
-import { groupKindOf, type Kind } from "./object.ts";
+import { groupKindOf } from "./key.ts";
+import type { Kind } from "./object.ts";
 import { SharedWork } from "./shared-work.ts";
 import type { Transport } from "./transport.ts";
 

@@ -30,20 +30,8 @@ export {
 export { type Context, contextNames, type KubeconfigChoice, loadKubeconfig } from "./kubeconfig.ts";
 export { matchesLabels, selectorText } from "./label-selector.ts";
 export { memoized } from "./memoized.ts";
-export {
-  describe,
-  groupKindOf,
-  groupOf,
-  keyOf,
-  Kind,
-  KubeObject,
-  Manifest,
-  Metadata,
-  type OwnerReference,
-  Ref,
-  refOf,
-  splitKey,
-} from "./object.ts";
+export { describe, Kind, KubeObject, Manifest, Metadata, type OwnerReference, Ref, refOf } from "./object.ts";
+export { groupKindOf, groupOf, keyOf, splitKey } from "./key.ts";
 export { FIELD_PATH, LIST_PATH, mapAt, parsePath, type Path, valuesAt, withValueAt } from "./path.ts";
 export { backoff, pause, poll } from "./pause.ts";
 export { podLimits, podRequests } from "./pod-resources.ts";

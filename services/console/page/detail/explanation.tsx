@@ -1,7 +1,7 @@
+import { keyOf } from "@skerry/kube/key";
 import type { WorkloadDetail } from "../api/contract.ts";
 import { Prose } from "../parts/prose.tsx";
 import { HEALTH_TONES, Status } from "../parts/status.tsx";
-import { keyOf } from "../parts/words.ts";
 import { WorkloadLink } from "../parts/workload-link.tsx";
 
 interface Props {
