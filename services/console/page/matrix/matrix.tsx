@@ -25,18 +25,22 @@ interface Props {
   readonly columns: readonly string[];
   readonly members: readonly Member[];
   readonly open: string;
+  /** When it changes, the view and the cursor go back to the top. */
+  readonly filter: string;
 }
 
-export function Matrix({ ref, rows, columns, members, open }: Props) {
-  const { first, page } = useViewport(ref);
-  const [held, setHeld] = useState({ key: open, row: 0, column: 0 });
+export function Matrix({ ref, rows, columns, members, open, filter }: Props) {
+  const { first, page } = useViewport(ref, filter);
+  const start = { key: open, row: 0, column: 0, filter };
+  const [held, setHeld] = useState(start);
+  if (held.filter !== filter) setHeld(start);
   const extent = { rows: rows.length, columns: LEADING.length + columns.length, page };
   const found = rows.findIndex(({ key }) => key === held.key);
   const cursor = {
     row: found >= 0 ? found : Math.min(held.row, rows.length - 1),
     column: Math.min(held.column, extent.columns - 1),
   };
-  const hold = (place: Place) => setHeld({ ...place, key: rows[place.row]?.key ?? "" });
+  const hold = (place: Place) => setHeld({ ...place, filter, key: rows[place.row]?.key ?? "" });
   const openAt = (place: Place) => {
     hold(place);
     go({ open: rows[place.row]?.key ?? "" });

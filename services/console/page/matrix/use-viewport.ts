@@ -2,8 +2,8 @@ import { type RefObject, useLayoutEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { ROW_PX } from "./geometry.ts";
 
-/** The first row in sight, and how many fit below the header. */
-export function useViewport(scroller: RefObject<HTMLElement | null>) {
+/** The first row in sight, and how many fit below the header. A new `filter` starts at the top. */
+export function useViewport(scroller: RefObject<HTMLElement | null>, filter: string) {
   const [first, setFirst] = useState(0);
   const [page, setPage] = useState(1);
 
@@ -22,6 +22,10 @@ export function useViewport(scroller: RefObject<HTMLElement | null>) {
       element.removeEventListener("scroll", onScroll);
     };
   }, [scroller]);
+
+  useLayoutEffect(() => {
+    if (scroller.current?.scrollTop) scroller.current.scrollTop = 0;
+  }, [scroller, filter]);
 
   return { first, page };
 }

@@ -46,9 +46,8 @@ export function WorkloadsView({ fleet, route }: { fleet: Fleet; route: Route }) 
           <HealthCounts counts={counts} chosen={health} />
         </div>
         {rows.length > 0 ? (
-          // A new filter starts at the top.
           <Matrix
-            key={[search, namespace, health, all].join()}
+            filter={[search, namespace, health, all].join()}
             ref={grid}
             {...{ rows, columns, members, open }}
           />

@@ -74,6 +74,7 @@ function Bar({ name, unit = "", scale = 1, allocatable, available }: BarProps) {
       <meter
         aria-label={`${name} requested`}
         value={taken}
+        style={{ backgroundSize: `${100 * taken}% 100%` }}
         className={classes(taken >= NEARLY_FULL && "warn")}
       />
       <span className="free">
