@@ -71,6 +71,7 @@ export function consoleStories(fleet: Fleet): void {
     await hub.put(viewing(account, "watched"));
     const demoted = await dev.follow("/changes");
     await expect.poll(textOf(demoted)).toContain("watched/second");
+    const watch = await dev.follow("/members/member-1/proxy/api/v1/namespaces/watched/configmaps?watch=true");
     await hub.delete(viewing(account, "watched"));
 
     const { hostname: host, port } = new URL(lab.consoleUrl);
@@ -89,6 +90,7 @@ export function consoleStories(fleet: Fleet): void {
     await expect.poll(() => eager.messages.length).toBe(FLOOD);
     const streams = async () =>
       /^skerry_console_streams (\d+)/m.exec(await (await fetch(`${lab.consoleUrl}/metrics`)).text())?.[1];
+    await expect.poll(() => watch.hasEnded).toBe(true);
     await expect.poll(streams).toBe("2");
 
     // The first of these are no longer in memory.

@@ -239,7 +239,7 @@ describe("safety rule 10", () => {
     expect(await statusOf("/namespaces/default/pods/twin/log")).toBe(403);
     expect(await statusOf(`/namespaces/${NS}/pods/twin/exec?command=true`)).toBe(400);
     expect(await statusOf(`/namespaces/${NS}/pods/twin/proxy`)).toBe(404);
-    expect(await statusOf(`/namespaces/${NS}/pods`, { "impersonate-user": "nobody" })).toBe(200);
+    expect(await statusOf(`/namespaces/${NS}/pods`, { "impersonate-user": "nobody" })).toBe(400);
     expect(await editor.api.get(`${proxy}/namespaces/${NS}/secrets/db`)).toMatchObject({
       code: 403,
       message: "the console shows no member's Secrets, to anybody",

@@ -19,7 +19,9 @@ export async function consoleAccess(
     async credential(scope) {
       const { cert, key, headers, expiresAt } = await user.credential(scope);
       // An API server, too, goes by the certificate where there are both.
-      return cert && key ? proveCertificate({ cert, key }, address.url, new Date()) : { headers, expiresAt };
+      if (!cert || !key) return { headers, expiresAt };
+      const proof = await proveCertificate({ cert, key }, address.url, new Date());
+      return { ...proof, headers: { ...headers, ...proof.headers } };
     },
   };
 }

@@ -25,7 +25,10 @@ export const Overview = z.object({
     .object({
       id: z.string(),
       restored: z.string().optional().describe("Why it is read-only until `skerry approve`."),
-      doubting: z.boolean().describe("Most members are away, so nothing fails over."),
+      doubting: z
+        .boolean()
+        .optional()
+        .describe("Most members are away, so nothing fails over. For a caller who sees them."),
     })
     .optional()
     .describe("For a caller who may read the Hub."),

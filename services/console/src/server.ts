@@ -1,6 +1,6 @@
 import files from "@fastify/static";
 import swagger from "@fastify/swagger";
-import { messageOf } from "@skerry/kube";
+import { messageOf, Unreachable } from "@skerry/kube";
 import type { Host } from "@skerry/runtime";
 import type { FastifyInstance } from "fastify";
 import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
@@ -8,7 +8,7 @@ import { Caller } from "./access/caller.ts";
 import { Reviews } from "./access/reviews.ts";
 import { failureOf } from "./failure.ts";
 import { routeUpgrades } from "./proxy/upgrades.ts";
-import { Refusal } from "./refusal.ts";
+import { Refusal, unavailable, wrongField } from "./refusal.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { fleetRoutes } from "./routes/fleet.ts";
 import { proxyRoutes } from "./routes/proxy.ts";
@@ -55,7 +55,9 @@ export async function serveConsole(root: FastifyInstance, { host, sessions, page
     server.setValidatorCompiler(validatorCompiler).setSerializerCompiler(serializerCompiler);
     server.addHook("onRequest", async (_request, reply) => void reply.headers(HEADERS));
     server.setErrorHandler((error, request, reply) => {
-      const failure = failureOf(error);
+      const failure = failureOf(
+        error instanceof Unreachable ? unavailable("the hub does not answer") : error,
+      );
       if (!failure && !request.raw.destroyed)
         host.log.error({ route: request.routeOptions.url }, messageOf(error));
       if (failure?.code === 401) reply.header("www-authenticate", "Bearer");
@@ -89,6 +91,9 @@ export async function serveConsole(root: FastifyInstance, { host, sessions, page
         api.decorateRequest("caller");
         api.addHook("onRequest", async (request) => {
           request.caller = await Caller.of(request.headers.authorization, reviews);
+          // Ignored, it would leave its sender with more rights than they meant to use.
+          const as = Object.keys(request.headers).find((name) => name.startsWith("impersonate-"));
+          if (as) throw wrongField(as, "the console impersonates nobody", "Use that user's own credential.");
         });
         for (const add of [fleetRoutes, workloadRoutes, eventRoutes, proxyRoutes])
           add(api.withTypeProvider(), backend);

@@ -43,8 +43,10 @@ export function exec(
         { hub, user, purposes: toFindPods(namespace), only: options.member },
         signal,
         async (reach) => {
-          // A member that is away is only a warning: the exit code is the command's.
-          const pods = await findPods(hub, reach.members, target, new Gaps(signal), signal);
+          const gaps = new Gaps(signal);
+          const pods = await findPods(hub, reach.members, target, gaps, signal);
+          // Any pod of a workload will do. A member that is away may have the one that a name means.
+          if (target.by === "name") gaps.throwIfAny();
           const found = target.by === "name" ? pods[0] : fittest(pods);
           if (!found)
             throw new UserError(

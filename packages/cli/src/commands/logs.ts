@@ -124,7 +124,10 @@ async function print(
   const path = `${await kube.pathOf(refOf(pod), signal)}/log`;
   const { body } = await unlessAway(
     kube,
-    kube.transport.open({ path, query: { ...query, container }, silenceMs: 0 }, signal),
+    kube.transport.open(
+      { path, query: { ...query, container }, ...(query?.["follow"] && { silenceMs: 0 }) },
+      signal,
+    ),
   );
   async function* chunks(): AsyncGenerator<Buffer> {
     try {

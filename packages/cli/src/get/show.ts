@@ -31,7 +31,7 @@ export async function show(
   const members = sources.flatMap(({ member }) => member ?? []);
   const isDocument = output === "json" || output === "yaml";
   const layout = isDocument
-    ? documentLayout(output, { watch, single: name !== undefined && sources.length === 1 })
+    ? documentLayout(output, { watch, single: name !== undefined && members.length === 0 })
     : output === "name"
       ? nameLayout
       : tableLayout({ watch, namespaces: namespace === undefined, members });

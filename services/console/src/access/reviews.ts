@@ -37,7 +37,6 @@ export type User = z.infer<typeof User>;
 
 export class Reviews {
   readonly #hub: Kube;
-  // Each has a queue of its own, so that a flood of bad tokens holds up nobody who is known.
   readonly #users = remembered(
     (authorization, signal) => this.#identify(authorization, signal),
     (user) => !(user instanceof Refusal),
@@ -103,24 +102,34 @@ const unknown = (cause: string) =>
     "Send a token of the hub's as `Authorization: Bearer TOKEN`. `kubectl create token ACCOUNT` makes one.",
   );
 
-/** Concurrent askers of one question share its answer. */
+/**
+ * Concurrent askers of one question share its answer. Questions whose last answer was yes have a queue of their
+ * own, so that a flood of bad tokens holds up nobody who is known.
+ */
 function remembered<Answer extends object | boolean>(
   ask: (question: string, signal: AbortSignal) => Promise<Answer>,
   isYes: (answer: Answer) => boolean,
 ): (question: string) => Promise<Answer> {
-  const queue = pLimit(CONCURRENCY);
-  const answers = new LRUCache<string, Answer>({
+  const [known, strangers] = [pLimit(CONCURRENCY), pLimit(CONCURRENCY)];
+  const bounds = {
     maxSize: MAX_REMEMBERED_BYTES,
-    sizeCalculation: (_answer, question) => question.length + 500,
+    sizeCalculation: (_answer: unknown, question: string) => question.length + 500,
+  };
+  const granted = new LRUCache<string, true>(bounds);
+  const answers = new LRUCache<string, Answer>({
+    ...bounds,
     ttl: YES_MS,
     ignoreFetchAbort: true,
     async fetchMethod(question, _stale, { options }) {
+      const queue = granted.has(question) ? known : strangers;
       if (queue.pendingCount >= MAX_WAITING)
         throw new Refusal(429, "too many requests wait for the hub's verdict", "Try again shortly.");
       const deadline = AbortSignal.timeout(ANSWER_MS);
       const answer = await queue(ask, question, deadline).catch((error: unknown) => {
         throw unavailable(`the hub cannot say who may do what: ${messageOf(error)}`);
       });
+      if (isYes(answer)) granted.set(question, true);
+      else granted.delete(question);
       options.ttl = isYes(answer) ? YES_MS : NO_MS;
       return answer;
     },

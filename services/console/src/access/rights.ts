@@ -55,7 +55,7 @@ export function toSeeEvent({ type, data }: CloudEvent): Right {
     case "cluster":
       return SEE_MEMBERS;
     case "hub":
-      return "away" in data ? SEE_MEMBERS : SEE_HUB;
+      return /\.(doubting|confident)$/.test(type) ? SEE_MEMBERS : SEE_HUB;
     default:
       return { verb: "list", group: "*", resource: "*" };
   }

@@ -7,7 +7,7 @@ import type { Overview } from "../contract.ts";
 export async function overviewFor(caller: Caller, view: HubView): Promise<Overview> {
   const { snapshot } = view;
   const [seesMembers, seesHub] = await Promise.all([caller.may(SEE_MEMBERS), caller.may(SEE_HUB)]);
-  const doubting = seesMembers && isInDoubt(view.clusters());
+  const doubting = seesMembers ? isInDoubt(view.clusters()) : undefined;
   return {
     user: caller.user.username,
     seesMembers,

@@ -1,13 +1,13 @@
 import { CloudEvent, filterOf, nextAfter, type Position } from "@skerry/bus";
-import { splitKey, UserError } from "@skerry/kube";
-import pLimit from "p-limit";
+import { messageOf, splitKey, UserError } from "@skerry/kube";
+import pLimit, { type LimitFunction } from "p-limit";
 import * as z from "zod";
 import type { Caller } from "../access/caller.ts";
 import { toSeeEvent, toSeeWorkloads } from "../access/rights.ts";
 import { pageOf, StoredEvent } from "../contract.ts";
 import { historyOf } from "../events/history.ts";
 import type { Entry } from "../events/log.ts";
-import { wrongField } from "../refusal.ts";
+import { Refusal, unavailable, wrongField } from "../refusal.ts";
 import { answering, type Api, type Backend, Label, streaming, Text } from "./api.ts";
 import { paging, placeIn, tokenOf } from "./paging.ts";
 
@@ -30,6 +30,19 @@ function positionOf(id: string): Position {
 
 export function eventRoutes(api: Api, { sessions, streams }: Backend): void {
   const searches = pLimit(MAX_SEARCHES);
+  const turns = new Map<string, LimitFunction>();
+  /** Each user's wait behind one another, so that nobody's many hold up the rest. */
+  async function inTurn<Result>({ user: { username } }: Caller, search: () => Promise<Result>) {
+    const own = turns.get(username) ?? pLimit(1);
+    turns.set(username, own);
+    return own(async () => {
+      try {
+        return await searches(search);
+      } finally {
+        if (own.pendingCount === 0) turns.delete(username);
+      }
+    });
+  }
 
   api.get(
     "/events",
@@ -50,11 +63,9 @@ export function eventRoutes(api: Api, { sessions, streams }: Backend): void {
         limit: query.limit,
         isWanted: async ({ event }: Entry) => matches(event) && caller.mayHere(toSeeEvent(event)),
       };
-      const { entries, before } = await searches(
-        historyOf,
-        session.events,
-        search,
-        streams.admit(reply, session),
+      const signal = streams.admit(reply, session);
+      const { entries, before } = await inTurn(caller, () => historyOf(session.events, search, signal)).catch(
+        busIsAway,
       );
       return {
         items: entries.map((entry) => ({ id: idOf(entry), event: entry.event })),
@@ -66,6 +77,7 @@ export function eventRoutes(api: Api, { sessions, streams }: Backend): void {
   api.get(
     "/events/stream",
     {
+      exposeHeadRoute: false,
       schema: {
         operationId: "streamEvents",
         summary: "Events as they happen",
@@ -89,7 +101,7 @@ export function eventRoutes(api: Api, { sessions, streams }: Backend): void {
       const session = sessions.current;
       const matches = await matcherOf(request.query, request.caller);
       const lastId = request.headers["last-event-id"];
-      const span = await session.events.span();
+      const span = await session.events.span().catch(busIsAway);
       const from = Math.max(span.first.sequence, nextAfter(lastId ? positionOf(lastId) : span.last, span));
 
       await streams.sendEvents(reply, session, async function* (signal) {
@@ -104,6 +116,10 @@ export function eventRoutes(api: Api, { sessions, streams }: Backend): void {
       });
     },
   );
+}
+
+function busIsAway(error: unknown): never {
+  throw error instanceof Refusal ? error : unavailable(`NATS does not give the events: ${messageOf(error)}`);
 }
 
 /** Throws if the filter is wrong, or names a namespace that is not the caller's. */

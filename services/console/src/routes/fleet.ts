@@ -61,6 +61,7 @@ export function fleetRoutes(api: Api, { sessions, streams }: Backend): void {
   api.get(
     "/changes",
     {
+      exposeHeadRoute: false,
       schema: {
         operationId: "streamChanges",
         summary: "The overview, members and workloads, and then each change to them",

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { ApiError, hasCode, type Kube, messageOf, unlessAway, UserError } from "@skerry/kube";
+import { ApiError, hasCode, type Kube, messageOf, pause, unlessAway, UserError } from "@skerry/kube";
 import { childOf, untilAborted } from "@skerry/runtime";
 import type { FastifyReply } from "fastify";
 import * as z from "zod";
+import type { Caller } from "../access/caller.ts";
+import type { Right } from "../access/rights.ts";
 import { Members } from "../proxy/members.ts";
 import { type Plan, planFor, type Pod } from "../proxy/plan.ts";
 import { handshakeOf, relay, splice } from "../proxy/relay.ts";
@@ -14,6 +16,8 @@ import { answering, type Api, type Backend, Label } from "./api.ts";
 
 /** What comes before the member's own path: `/api/v1/members/NAME/proxy`. */
 const PREFIX = /^(\/[^/?]*){5}/;
+
+const RECHECK_MS = 1000;
 
 const ABOUT = `What follows \`proxy\` is a path of the member's Kubernetes API, with its query: discovery, a get, list or watch of \
 any resource but Secrets, \`pods/NAME/log\`, or \`pods/NAME/exec\` as a WebSocket. The caller needs the same right on the hub, \
@@ -80,7 +84,9 @@ export function proxyRoutes(api: Api, { sessions, streams }: Backend): void {
       if (!cluster)
         throw new Refusal(404, `there is no member ${member}`, "/api/v1/member-names lists them.");
       const lasts = plan.sort === "watch" || "pod" in plan;
-      const signal = lasts ? streams.admit(reply, session) : lifetimeOf(reply, session);
+      const signal = lasts
+        ? whileAllowed(caller, plan.right, streams.admit(reply, session))
+        : lifetimeOf(reply, session);
       const log = session.context.log.child({ user: caller.user.username, cluster: member });
       try {
         const kube = await membersOf(session).reach(cluster);
@@ -98,6 +104,19 @@ export function proxyRoutes(api: Api, { sessions, streams }: Backend): void {
   );
 }
 
+/** Aborts with the lifetime, or when the hub no longer says that the caller has the right. */
+function whileAllowed(caller: Caller, right: Right, lifetime: AbortSignal): AbortSignal {
+  const scope = childOf(lifetime);
+  const recheck = async () => {
+    for (let current = caller; ; await current.require(right)) {
+      await pause(RECHECK_MS, scope.signal);
+      current = await current.refreshed();
+    }
+  };
+  recheck().catch((error: unknown) => scope.abort(error));
+  return scope.signal;
+}
+
 /** No command runs unless its event is stored. */
 async function announce({ context }: Session, cluster: string, user: string, { container, ...pod }: Pod) {
   const data = { resource: { apiVersion: "v1", kind: "Pod", ...pod }, cluster, user, container };
@@ -110,8 +129,8 @@ async function forward({ sort, call }: Plan, kube: Kube, reply: FastifyReply, li
   const { headers, socket } = reply.request.raw;
   const { transport } = kube;
   if (sort !== "exec") {
-    // A watch or a log may rightly say nothing for long.
-    const silence = sort === "watch" || sort === "log" ? { silenceMs: 0 } : {};
+    // A watch or a followed log may rightly say nothing for long.
+    const silence = sort === "watch" || call.query?.["follow"] ? { silenceMs: 0 } : {};
     const opening = transport.open({ ...call, ...silence, accept: headers.accept }, lifetime);
     return relay(await unlessAway(kube, opening), reply, lifetime);
   }
