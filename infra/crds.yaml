@@ -4028,6 +4028,9 @@ spec:
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Mode
+          type: string
+          jsonPath: .spec.mode
         - name: Version
           type: string
           jsonPath: .status.kubernetesVersion
@@ -4070,6 +4073,19 @@ spec:
                 id:
                   description: The UID of the member's kube-system namespace.
                   type: string
+                mode:
+                  default: Push
+                  description: "Push: the hub calls the member. Pull: an agent in the member dials
+                    the bus."
+                  type: string
+                  enum:
+                    - Push
+                    - Pull
+                busKey:
+                  description: The public nkey with which a pull member's agent signs in. Without
+                    it, the bus refuses the agent.
+                  type: string
+                  maxLength: 56
                 credentialSecret:
                   description: The Secret in skerry-system that holds the member's address and
                     credential.

@@ -41,6 +41,7 @@ export {
   isAway,
   isInDoubt,
   isMostOf,
+  isPull,
   type Resources,
 } from "./kinds/cluster.ts";
 export { HUB, Hub, hubs, recordedRestore } from "./kinds/hub.ts";
@@ -107,6 +108,8 @@ export {
   LAST_APPLIED,
   MEMBER_ANNOTATION,
   POLICY_LABEL,
+  GATEKEEPER,
+  RUNNABLE,
   SERVICES,
   SYSTEM_NAMESPACE,
 } from "./names.ts";

@@ -54,3 +54,8 @@ export const SERVICES = [
   "autoscaler",
   "console",
 ] as const;
+
+/** It runs beside the broker, and only a fleet with pull members needs it. */
+export const GATEKEEPER = "gatekeeper";
+
+export const RUNNABLE = [...SERVICES, GATEKEEPER] as const;

@@ -14,6 +14,8 @@ export {
 } from "./events.ts";
 export { parseServer, type Server } from "./link.ts";
 export { Mirror } from "./mirror.ts";
+export { isBusKey, newBusKey } from "./pull/key.ts";
+export { EXPORTS, subjectsOf } from "./pull/subjects.ts";
 export { newPrivateKey, publicKeyOf, seal, unseal } from "./seal.ts";
 export {
   type Apply,

@@ -32,15 +32,16 @@ export function memberTopic<Value>(
   schema: z.ZodType<Value>,
 ): MemberTopic<Value> {
   return (member) => {
-    const root = `skerry.member.${ClusterName.parse(member)}.${direction}`;
-    const stream = {
-      name: `SKERRY_${direction.toUpperCase()}_${member}`,
-      subjects: `${root}.>`,
-      inbox: `skerry.inbox.member.${member}`,
-    };
-    return { stream, prefix: `${root}.${name}`, schema };
+    const stream = memberStream(direction, member);
+    return { stream, prefix: stream.subjects.replace(/>$/, name), schema };
   };
 }
+
+export const memberStream = (direction: "to" | "from", member: string): Stream => ({
+  name: `SKERRY_${direction.toUpperCase()}_${member}`,
+  subjects: `skerry.member.${ClusterName.parse(member)}.${direction}.>`,
+  inbox: `skerry.inbox.member.${member}`,
+});
 
 /** The member that a stream belongs to, if it belongs to one. */
 export const memberOfStream = (name: string): string | undefined =>

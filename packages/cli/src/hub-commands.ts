@@ -83,7 +83,9 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
 
   program
     .command("run <services...>")
-    .description("run watcher, scheduler, dispatcher, sync, status, autoscaler, console, or all")
+    .description(
+      "run watcher, scheduler, dispatcher, sync, status, autoscaler, console, or all of those; or gatekeeper",
+    )
     .option("--nats <url>", "the bus, as nats://[USER:PASSWORD@]HOST:PORT (required)")
     .option("--events-nats <url>", "where events go, if not to --nats")
     .option(
@@ -96,6 +98,12 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
     )
     .option("--tls-cert-file <file>", "serve HTTPS there, with this certificate")
     .option("--tls-key-file <file>", "the certificate's key")
+    .option("--nats-accounts-file <file>", "gatekeeper: where to write the pull members' accounts")
+    .option("--nats-pid-file <file>", "gatekeeper: the pid_file of the broker that includes them")
+    .option(
+      "--nats-watch-files <files>",
+      "gatekeeper: reload the broker when these change too, with commas between",
+    )
     .option("--log-level <level>", "debug, info, warn or error (default: info)")
     .option(
       "--allow-urls <urls>",

@@ -12,6 +12,7 @@ export {
   readConsoleSettings,
   readEventsUrl,
   readSettings,
+  type Settings,
 } from "./settings.ts";
 export { type NamedTask, TaskSet } from "./task-set.ts";
 export { allOf, childOf, keepRunning, together, untilAborted } from "./tasks.ts";

@@ -37,6 +37,12 @@ const Settings = z.object({
     (ms) => ms >= 1000,
     "it must be a duration of at least 1s, such as 720h",
   ).optional(),
+  natsAccountsFile: z.string().optional(),
+  natsPidFile: z.string().optional(),
+  natsWatchFiles: z
+    .string()
+    .transform((text) => text.split(",").filter(Boolean))
+    .optional(),
   listen: Address.prefault("127.0.0.1:0"),
   tlsCertFile: z.string().optional(),
   tlsKeyFile: z.string().optional(),

@@ -8,6 +8,18 @@ import { Taint } from "./taint.ts";
 const Spec = z
   .object({
     id: z.string().optional().describe("The UID of the member's kube-system namespace."),
+    mode: z
+      .enum(["Push", "Pull"])
+      .optional()
+      .meta({ default: "Push" })
+      .describe("Push: the hub calls the member. Pull: an agent in the member dials the bus."),
+    busKey: z
+      .string()
+      .max(56)
+      .optional()
+      .describe(
+        "The public nkey with which a pull member's agent signs in. Without it, the bus refuses the agent.",
+      ),
     credentialSecret: z
       .string()
       .optional()
@@ -98,6 +110,7 @@ export const clusters = define({
   columns: [
     conditionColumn("Ready", "Ready", "status"),
     conditionColumn("Reason", "Ready", "reason"),
+    { name: "Mode", type: "string", jsonPath: ".spec.mode" },
     { name: "Version", type: "string", jsonPath: ".status.kubernetesVersion" },
     { name: "Free CPU", type: "string", jsonPath: ".status.resources.available.cpu" },
     { name: "Free Memory", type: "string", jsonPath: ".status.resources.available.memory" },
@@ -116,6 +129,8 @@ export const clusterRef = (name: string): Ref => ({
   kind: clusters.kind,
   name,
 });
+
+export const isPull = ({ spec }: Cluster): boolean => spec.mode === "Pull";
 
 /** Judged not to be Ready. A member that has only just joined has not been judged, and is not away. */
 export function isAway(cluster: Cluster): boolean {

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { SERVICES } from "@skerry/api";
+import { GATEKEEPER, RUNNABLE } from "@skerry/api";
 import { UserError } from "@skerry/kube";
-import { readSettings, runServices, type Service } from "@skerry/runtime";
+import { readSettings, runServices, type Service, type Settings } from "@skerry/runtime";
 import { RELEASE } from "../release.ts";
 
 /** In the bundle this is one of `dist/chunks`. */
 const PAGE = join(import.meta.dirname, "..", "page");
 
-const LOADERS: Readonly<Record<(typeof SERVICES)[number], () => Promise<Service>>> = {
+const LOADERS: Readonly<Record<(typeof RUNNABLE)[number], (settings: Settings) => Promise<Service>>> = {
   watcher: async () => (await import("@skerry/watcher")).watcher,
   scheduler: async () => (await import("@skerry/scheduler")).scheduler,
   dispatcher: async () => (await import("@skerry/dispatcher")).dispatcher,
@@ -16,17 +16,25 @@ const LOADERS: Readonly<Record<(typeof SERVICES)[number], () => Promise<Service>
   status: async () => (await import("@skerry/status")).status,
   autoscaler: async () => (await import("@skerry/autoscaler")).autoscaler,
   console: async () => (await import("@skerry/console")).consoleService(PAGE),
+  gatekeeper: async (settings) => (await import("@skerry/gatekeeper")).gatekeeperService(settings),
 };
 
 export async function run(names: readonly string[], flags: Record<string, unknown>, signal: AbortSignal) {
-  const known: readonly string[] = SERVICES;
+  const known: readonly string[] = RUNNABLE;
   const unknown = names.find((name) => name !== "all" && !known.includes(name));
   if (unknown !== undefined) {
     throw new UserError(`there is no service named ${unknown}`, `Name all, or any of: ${known.join(", ")}.`);
   }
   const settings = readSettings(flags, process.env);
-  const chosen = SERVICES.filter((name) => names.includes("all") || names.includes(name));
+  const chosen = RUNNABLE.filter(
+    (name) => (names.includes("all") && name !== GATEKEEPER) || names.includes(name),
+  );
   // Counting pods makes much garbage and keeps little. Left to itself, V8 would grow its heap to hold it.
   if (chosen.join() === "watcher") setFlagsFromString("--optimize-for-size");
-  await runServices(await Promise.all(chosen.map((name) => LOADERS[name]())), RELEASE, settings, signal);
+  await runServices(
+    await Promise.all(chosen.map((name) => LOADERS[name](settings))),
+    RELEASE,
+    settings,
+    signal,
+  );
 }

@@ -1,4 +1,4 @@
-import { clusters, SERVICES } from "@skerry/api";
+import { clusters, RUNNABLE } from "@skerry/api";
 import { type Collection, contextNames, type Kube } from "@skerry/kube";
 import { withHub } from "../hub.ts";
 import { findResource } from "../resource-names.ts";
@@ -9,7 +9,7 @@ const PATIENCE_MS = 2000;
 
 /** @param typed The part of the word that is being completed. */
 export async function lookUp(what: Lookup, { given }: Position, typed: string): Promise<string[]> {
-  if (what === "services") return ["all", ...SERVICES];
+  if (what === "services") return ["all", ...RUNNABLE];
   const choice = { kubeconfig: given.get("--kubeconfig"), context: given.get("--context") };
   if (what === "contexts") return contextNames(choice.kubeconfig);
 

@@ -1,0 +1,48 @@
+import { type Cluster, ClusterName, isPull } from "@skerry/api";
+import { isBusKey, subjectsOf } from "@skerry/bus";
+
+/** The account that holds the streams, as the broker's configuration must name it. */
+const ACCOUNT = "SKERRY";
+/** Each replica of an agent has one connection, and each tunnel one subscription. */
+const LIMITS = { max_connections: 16, max_subscriptions: 1024 };
+
+export interface Accounts {
+  /** For the broker to include inside `accounts {}`. Empty while there is no pull member. */
+  readonly text: string;
+  readonly refusals: readonly string[];
+}
+
+/** Leaves out whatever could make the broker refuse the file, since it then would not start. */
+export function planAccounts(fleet: readonly Cluster[]): Accounts {
+  const members = fleet
+    .filter(isPull)
+    .flatMap(({ metadata: { name }, spec: { busKey } }) => (busKey ? [{ name, busKey }] : []))
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const holders = new Map<string, number>();
+  for (const { busKey } of members) holders.set(busKey, (holders.get(busKey) ?? 0) + 1);
+
+  const lines: string[] = [];
+  const refusals: string[] = [];
+  for (const { name, busKey } of members) {
+    const refuse = (cause: string) => refusals.push(`${JSON.stringify(name)} gets no account: ${cause}`);
+    if (!ClusterName.safeParse(name).success) refuse("that is no valid name for a member");
+    else if (!isBusKey(busKey)) refuse("its spec.busKey is not a user's public nkey");
+    else if (holders.get(busKey) !== 1) refuse("another member has the same spec.busKey");
+    else lines.push(`"MEMBER_${name}": ${JSON.stringify(accountOf(name, busKey), undefined, 2)}\n`);
+  }
+  return { text: lines.join(""), refusals };
+}
+
+function accountOf(name: string, nkey: string) {
+  const { sends, receives } = subjectsOf(name);
+  // The imports confine it. These turn a stray subject into an error, where it would be silence.
+  const permissions = { publish: { allow: sends }, subscribe: { allow: [receives, "_INBOX.>"] } };
+  return {
+    users: [{ nkey, permissions }],
+    limits: LIMITS,
+    imports: [
+      ...sends.map((subject) => ({ service: { account: ACCOUNT, subject } })),
+      { stream: { account: ACCOUNT, subject: receives } },
+    ],
+  };
+}
