@@ -15,6 +15,7 @@ import { runServices, startNode } from "../src/support/process.ts";
 import { relayTo } from "../src/support/relay.ts";
 import { ok, refused, skerry } from "../src/support/run.ts";
 import { consoleStories } from "./console-stories.ts";
+import { pageStories } from "./page-stories.ts";
 
 const fleet = await useFleet({ split: true, name: "events" });
 afterAll(() => skerry("down", "--dir", fleet.lab.dir));
@@ -204,6 +205,7 @@ test("every event is a CloudEvent, and is replayed from a sequence or a time", a
   );
 });
 
+pageStories(fleet);
 consoleStories(fleet);
 
 test("a follower starts over on a wiped stream, and --events-max-age decides how long that keeps events", async () => {

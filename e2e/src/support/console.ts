@@ -52,7 +52,7 @@ export function consoleAs(url: string, token: string) {
   };
 }
 
-async function gather(body: ReadableStream<Uint8Array>, followed: Followed): Promise<void> {
+async function gather(body: NonNullable<Response["body"]>, followed: Followed): Promise<void> {
   let partial = "";
   for await (const text of body.pipeThrough(new TextDecoderStream())) {
     const frames = (partial + text).split("\n\n");

@@ -21,11 +21,12 @@ import { signal, Site } from "./site.ts";
 /** The shared lab: a hub and three members. Each story keeps to a namespace of its own. */
 export async function useFleet({ split = false, name = "lab" } = {}): Promise<Fleet> {
   const dir = join(inject("scratch"), name);
+  let printed = "";
   if (!labProcesses(dir).some(({ part }) => part === (split ? "sync" : "services"))) {
     await ok(skerry("down", "--dir", dir));
-    await ok(skerry("up", "--detach", "--dir", dir, ...(split ? ["--split"] : [])));
+    printed = await ok(skerry("up", "--detach", "--dir", dir, ...(split ? ["--split"] : [])));
   }
-  const fleet = new Fleet(readLab(dir));
+  const fleet = new Fleet(readLab(dir), printed);
   afterAll(() => Promise.all([fleet.hub, ...fleet.members].map(({ kube }) => kube.close())));
   return fleet;
 }
@@ -34,10 +35,13 @@ export class Fleet {
   readonly lab: LabDescription;
   readonly hub: Site;
   readonly members: readonly Site[];
+  /** By `skerry up`, if this file's stories started the lab. */
+  readonly printed: string;
 
-  constructor(lab: LabDescription) {
+  constructor(lab: LabDescription, printed = "") {
     const site = (context: string) => new Site({ kubeconfig: lab.kubeconfig, context }, lab.kubectl);
     this.lab = lab;
+    this.printed = printed;
     this.hub = site("hub");
     this.members = lab.members.map(site);
   }
