@@ -20,7 +20,7 @@ const reconciled = (result) => `skerry_reconcile_duration_seconds_count{service=
 
 const HEALTHY = {
   ...Object.fromEntries(SERVICES.map((service) => [active(service), steady(1)])),
-  'skerry_service_active{service="sync",instance="standby"}': steady(0),
+  'skerry_service_active{service="sync",instance="waiting"}': steady(0),
   skerry_hub_read_only: steady(0),
   skerry_hub_doubting: steady(0),
   'skerry_member_ready{member="a"}': steady(1),

@@ -6,12 +6,14 @@ import { applicationStories } from "../src/stories/applications.ts";
 import { restartStories } from "../src/stories/restart.ts";
 import { useFleet } from "../src/support/fleet.ts";
 import { skerry } from "../src/support/run.ts";
+import { scaleOutStories } from "./scale-out.ts";
 
 const fleet = await useFleet({ split: true, name: "split" });
 afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 
 applicationStories(fleet);
 restartStories(fleet, "split-restart");
+scaleOutStories(fleet);
 
 test.each(SERVICES)("%s serves its routes, logs JSON and shuts down cleanly", async (service) => {
   const get = async (path) => {

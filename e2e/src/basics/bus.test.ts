@@ -88,16 +88,12 @@ test("a writer that has been overtaken fails, and undoes nothing", async () => {
   expect((await second.mirror(topic)).get("key").kind).toBe("two");
 });
 
-test("a lease passes on when it is released, or when its holder falls silent", async () => {
-  const { bus } = await aSession();
-  const [a, b, c] = await Promise.all(["a", "b", "c"].map((holder) => bus.lease("turns", holder)));
-  await a.acquire(forever);
-  await expect(b.acquire(AbortSignal.timeout(500))).rejects.toThrow("abort");
-  await a.release();
-  await b.acquire(forever);
-
-  await c.acquire(forever);
-  await expect(b.keep(forever)).rejects.toThrow("taken over");
+test("a register takes a write only from who has seen the last", async () => {
+  const register = await (await aSession()).bus.register("turns");
+  expect(await register.read()).toEqual({ revision: 0, text: "" });
+  const revision = await register.write("first", 0);
+  expect(await register.write("second", 0)).toBeUndefined();
+  expect(await register.read()).toEqual({ revision, text: "first" });
 });
 
 test("a session fails when its stream is deleted, and when the broker goes", async () => {

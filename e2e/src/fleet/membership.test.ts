@@ -114,23 +114,16 @@ describe("bad input names its cause", () => {
   });
 });
 
-test("a second replica stands by, and takes over when the first ends", async () => {
-  const standby = await runServices(
-    "all",
-    "--nats",
-    lab.natsUrl,
-    "--events-nats",
-    lab.eventsPublisherUrl,
-    "--kubeconfig",
-    lab.servicesKubeconfig,
-  );
+test("a second replica takes half of the work, and all of it when the first ends", async () => {
+  const second = await runServices("all", ...fleet.serviceFlags);
+  const share = () => second.metric('skerry_service_shares{service="scheduler"}');
+  await expect.poll(share).toBe(32);
   await fleet.roundTrip();
-  expect(await standby.get("/metrics")).toContain('skerry_service_active{service="sync"} 0');
 
   await fleet.stop("services");
   await fleet.roundTrip();
-  expect(await standby.get("/metrics")).toContain('skerry_service_active{service="sync"} 1');
-  await standby.stop();
+  expect(await share()).toBe(65);
+  await second.stop();
   await fleet.start("services");
 });
 

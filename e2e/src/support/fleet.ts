@@ -50,6 +50,12 @@ export class Fleet {
     return skerry(...args, ...this.hub.flags);
   }
 
+  /** For one more replica of any service. */
+  get serviceFlags(): string[] {
+    const { natsUrl, eventsPublisherUrl, servicesKubeconfig } = this.lab;
+    return ["--nats", natsUrl, "--events-nats", eventsPublisherUrl, "--kubeconfig", servicesKubeconfig];
+  }
+
   stop(part: string, ...flags: string[]) {
     return ok(skerry("lab", "stop", part, ...flags, "--dir", this.lab.dir));
   }

@@ -11,19 +11,33 @@ export function startNode(...args: string[]) {
   const closed = once(child, "close");
   const stop = async (signal: NodeJS.Signals = "SIGTERM") => {
     child.kill(signal);
+    child.kill("SIGCONT");
     await closed;
     return child.exitCode;
   };
   onTestFinished(async () => {
     await stop();
   });
-  return { stop, log: () => log };
+  return { stop, send: (signal: NodeJS.Signals) => child.kill(signal), log: () => log };
 }
 
 /** Starts `skerry run`. */
 export async function runServices(...args: string[]) {
-  const { stop, log } = startNode(ENTRY, "run", ...args);
-  await expect.poll(log).toContain('"probes"');
-  const url = /"probes":"([^"]+)"/.exec(log())?.[1] ?? "";
-  return { stop, log, url, get: async (path: string) => (await fetch(`${url}${path}`)).text() };
+  const started = startNode(ENTRY, "run", ...args);
+  await expect.poll(started.log).toContain('"probes"');
+  const url = /"probes":"([^"]+)"/.exec(started.log())?.[1] ?? "";
+  return {
+    ...started,
+    url,
+    get: async (path: string) => (await fetch(`${url}${path}`)).text(),
+    metric: (...parts: string[]) => metricAt(url, ...parts),
+  };
+}
+
+/** The sum of the series whose line has all these parts. */
+export async function metricAt(url: string, ...parts: string[]): Promise<number> {
+  const lines = (await (await fetch(`${url}/metrics`)).text()).split("\n");
+  return lines
+    .filter((line) => !line.startsWith("#") && parts.every((part) => line.includes(part)))
+    .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
 }

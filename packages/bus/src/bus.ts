@@ -6,19 +6,20 @@
  * way to recover, so a restarted, wiped or replaced broker needs no code of its own.
  */
 import { Kvm } from "@nats-io/kv";
-import { headers } from "@nats-io/transport-node";
+import { headers, nanos } from "@nats-io/transport-node";
 import { messageOf } from "@skerry/kube";
 import { type Span, spanOf } from "./event-position.ts";
 import { ensureEventStream } from "./event-stream.ts";
 import { cloudEventOf, type Emit, EVENT_PREFIX, EVENT_STREAM } from "./events.ts";
 import { type Feed, follow } from "./feed.ts";
-import { Lease } from "./lease.ts";
 import { type Link, openLink, type Server } from "./link.ts";
 import { Mirror } from "./mirror.ts";
 import { Decoder, type Entry } from "./record.ts";
+import { Register } from "./register.ts";
 import { ensureStream, isMissingStream } from "./streams.ts";
+import { partitionIn, subjectOf } from "./subject.ts";
 import { memberOfStream, type MemberTopic, type Topic } from "./topic.ts";
-import { Writer } from "./writer.ts";
+import { type Share, Writer } from "./writer.ts";
 
 const TOMBSTONE_SWEEP_MS = 60_000;
 
@@ -99,20 +100,56 @@ export class Bus {
     return shared.mirror as Promise<Mirror<Value>>;
   }
 
-  /** Resolves once it knows all that is stored. */
-  async writer<Value, Memo>(topic: Topic<Value>, memoOf: (value: Value) => Memo, signal: AbortSignal) {
+  /**
+   * Resolves once it knows all that is stored.
+   * @param share Given one, it knows and writes only the keys in that share.
+   */
+  async writer<Value, Memo>(
+    topic: Topic<Value>,
+    memoOf: (value: Value) => Memo,
+    signal: AbortSignal,
+    share?: Share,
+  ) {
     const writer = new Writer(this.#link, topic, memoOf, (error) => {
       if (!signal.aborted) this.#fail(error);
     });
-    const reading = new AbortController();
-    await this.#read(topic, writer.recall.bind(writer), () => reading.abort(), reading.signal).finally(() =>
-      reading.abort(),
-    );
+    const recall = async (partitions?: ReadonlySet<string>) => {
+      const reading = new AbortController();
+      const accept: typeof writer.recall = (subject, ...rest) => {
+        if (partitions?.has(partitionIn(topic.prefix, subject)) ?? true) writer.recall(subject, ...rest);
+      };
+      await this.#read(topic, accept, () => reading.abort(), reading.signal).finally(() => reading.abort());
+    };
+    await (share ? share.follow({ gain: recall, lose: (lost) => writer.forget(lost) }, signal) : recall());
     signal.throwIfAborted();
     // A failure of the sweep has ended the session already.
     const sweep = setInterval(() => void writer.clearTombstones().catch(() => undefined), TOMBSTONE_SWEEP_MS);
     signal.addEventListener("abort", () => clearInterval(sweep), { once: true });
     return writer;
+  }
+
+  /** Tells of each entry in the stream's order, and keeps none. Resolves when the stored ones are told. */
+  follow<Value>(
+    topic: Topic<Value>,
+    accept: (entry: Entry<Value>) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    return this.#read(
+      topic,
+      (_subject, _sequence, entry) => entry && accept(entry),
+      () => {},
+      signal,
+    );
+  }
+
+  /** Stores a small entry whatever was there, in a topic that is being followed. */
+  async post<Value>(topic: Topic<Value>, entry: Entry<Value>): Promise<void> {
+    await this.#link.stream
+      .publish(subjectOf(topic.prefix, entry.key), JSON.stringify(entry))
+      .catch((error: unknown) => {
+        this.#fail(new Error(`writing ${topic.prefix} to NATS: ${messageOf(error)}`));
+        throw error;
+      });
   }
 
   forMember(member: string): MemberBus {
@@ -144,8 +181,8 @@ export class Bus {
     return spanOf((await this.#eventLink.admin.streams.info(EVENT_STREAM)).state);
   }
 
-  async lease(name: string, holder: string): Promise<Lease> {
-    return new Lease(await new Kvm(this.#link.stream).create("SKERRY_LEASES", { history: 1 }), name, holder);
+  async register(name: string): Promise<Register> {
+    return new Register(await new Kvm(this.#link.stream).create("SKERRY_LEASES", { history: 1 }), name);
   }
 
   /** Each stream that belongs to a member, with that member's name. */
@@ -186,7 +223,7 @@ export class Bus {
     drained: () => void,
     signal: AbortSignal,
   ): Promise<void> {
-    const { name, subjects } = topic.stream;
+    const { name, subjects, maxAgeMs = 0 } = topic.stream;
     const decoder = new Decoder(topic);
     const decode = (subject: string, data: Uint8Array) => {
       try {
@@ -210,7 +247,12 @@ export class Bus {
         failed,
       };
       signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-      ensureStream(this.#link, { name, subjects: [subjects], max_msgs_per_subject: 1 })
+      ensureStream(this.#link, {
+        name,
+        subjects: [subjects],
+        max_msgs_per_subject: 1,
+        max_age: nanos(maxAgeMs),
+      })
         .then(() => follow(this.#link, topic, feed, signal))
         .catch(failed);
     });

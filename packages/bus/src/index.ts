@@ -60,4 +60,7 @@ export {
   usageQuestions,
   type UsageSums,
 } from "./topics/usage.ts";
-export type { Writer } from "./writer.ts";
+export type { Keeper, Share, Writer } from "./writer.ts";
+export type { Register } from "./register.ts";
+export { ALL_PARTITIONS, FLEET, partitionOfKey } from "./subject.ts";
+export { type Claim, CLAIM_MS, claims } from "./topics/claims.ts";

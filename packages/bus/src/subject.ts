@@ -5,13 +5,24 @@ const PARTITIONS = 64;
 /** Keeps a whole subject well under the broker's control line of 4 KiB. */
 const MAX_TOKEN = 300;
 
-/**
- * The token by which replicas can share keys, since a consumer has only one filter. A namespace
- * keeps together, and all that is in none is `fleet`.
- */
+/** The partition of all that is in no namespace. */
+export const FLEET = "fleet";
+
+export const ALL_PARTITIONS = [FLEET, ...Array.from({ length: PARTITIONS }, (_, index) => `p${index}`)];
+
+/** The token by which replicas share keys. A namespace keeps together. */
 export function partitionOf(namespace: string): string {
-  return namespace ? `p${Number.parseInt(digestOf(namespace).slice(0, 8), 16) % PARTITIONS}` : "fleet";
+  return namespace ? `p${Number.parseInt(digestOf(namespace).slice(0, 8), 16) % PARTITIONS}` : FLEET;
 }
+
+/** A key that names an object ends in `namespace/name`. Every other key belongs to the whole fleet. */
+export function partitionOfKey(key: string): string {
+  const parts = key.split("/");
+  return partitionOf(parts.length >= 3 ? (parts.at(-2) ?? "") : "");
+}
+
+export const partitionIn = (prefix: string, subject: string): string =>
+  subject.slice(prefix.length + 1, subject.indexOf(".", prefix.length + 1));
 
 /** Any text as one token. No two texts share one, and none is a wildcard or begins with `~`. */
 export function tokenOf(text: string): string {
@@ -19,9 +30,5 @@ export function tokenOf(text: string): string {
   return escaped.length > MAX_TOKEN ? `__${digestOf(text)}` : escaped || "_";
 }
 
-/** A key that names an object ends in `namespace/name`. Every other key belongs to the whole fleet. */
-export function subjectOf(prefix: string, key: string): string {
-  const parts = key.split("/");
-  const namespace = parts.length >= 3 ? (parts.at(-2) ?? "") : "";
-  return [prefix, partitionOf(namespace), ...parts.map(tokenOf)].join(".");
-}
+export const subjectOf = (prefix: string, key: string): string =>
+  [prefix, partitionOfKey(key), ...key.split("/").map(tokenOf)].join(".");

@@ -6,6 +6,8 @@ export interface Stream {
   readonly subjects: string;
   /** Where its consumers deliver. */
   readonly inbox: string;
+  /** Absent: messages stay until they are replaced. */
+  readonly maxAgeMs?: number;
 }
 
 /** State on the bus: the last value for each key, with one schema and one writer. */

@@ -1,5 +1,5 @@
 /**
- * The one writer of a topic.
+ * The one writer of a topic, or of some of its partitions.
  *
  * Guarantees: writes to a key are stored in the order of the calls. Each is a compare-and-set against
  * the message that this writer last saw there, so a replica that was frozen fails instead of undoing
@@ -11,12 +11,24 @@ import { messageOf } from "@skerry/kube";
 import type { Link } from "./link.ts";
 import { encode, type Entry, isPart, partSubject } from "./record.ts";
 import { isLostRace } from "./streams.ts";
-import { subjectOf } from "./subject.ts";
+import { partitionIn, partitionOfKey, subjectOf } from "./subject.ts";
 import type { Topic } from "./topic.ts";
 
 /** Longer than any reader can lag and stay connected. */
 const TOMBSTONE_MS = 120_000;
 const HEADER_ALLOWANCE = 1024;
+
+export interface Keeper {
+  /** The partitions are not worked on until this resolves. */
+  gain(partitions: ReadonlySet<string>): Promise<void>;
+  lose(partitions: ReadonlySet<string>): void;
+}
+
+/** The partitions that one replica has. */
+export interface Share {
+  /** Resolves when the keeper has gained those that are held now. */
+  follow(keeper: Keeper, signal: AbortSignal): Promise<void>;
+}
 
 export class Writer<Value, Memo> {
   readonly #link: Link;
@@ -61,6 +73,15 @@ export class Writer<Value, Memo> {
     else this.#stored(subject, sequence, entry);
     if (entry?.value !== undefined) this.#memos.set(entry.key, this.#memoOf(entry.value));
     else if (entry) this.#memos.delete(entry.key);
+  }
+
+  /** Another writer has these now, so what is known of them would soon be wrong. */
+  forget(partitions: ReadonlySet<string>): void {
+    for (const key of this.#memos.keys()) if (partitions.has(partitionOfKey(key))) this.#memos.delete(key);
+    for (const known of [this.#sequences, this.#parts, this.#tombstones]) {
+      for (const subject of known.keys())
+        if (partitions.has(partitionIn(this.#topic.prefix, subject))) known.delete(subject);
+    }
   }
 
   async clearTombstones(now = performance.now()): Promise<void> {

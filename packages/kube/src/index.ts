@@ -37,6 +37,7 @@ export { backoff, pause, poll } from "./pause.ts";
 export { podLimits, podRequests } from "./pod-resources.ts";
 export { parseQuantity } from "./quantity.ts";
 export { type Call, Unreachable } from "./transport.ts";
+export { unlessAborted } from "./unless-aborted.ts";
 export { unlessAway } from "./unless-away.ts";
 export type { Upgraded } from "./upgrade.ts";
 export { messageOf, UserError } from "./user-error.ts";

@@ -1,5 +1,6 @@
 import type { Cluster } from "@skerry/api";
 import type { HubView } from "./hub-view.ts";
+import type { Context } from "./service.ts";
 import { type NamedTask, TaskSet } from "./task-set.ts";
 import { untilAborted } from "./tasks.ts";
 
@@ -22,6 +23,29 @@ export async function forEachMember(
   view.fleetChanges.listen(update, signal);
   update();
   await tasks.run(signal);
+}
+
+const unitOf = ({ metadata }: Cluster) => `member/${metadata.name}`;
+
+/** The units of a service whose replicas share out the members. An incomplete view keeps those that it had. */
+export const memberUnits = (view: HubView): string[] => view.clusters().map(unitOf);
+
+/** As `forEachMember`, for the members that this replica has. */
+export function forEachOwnMember(
+  { view, shares }: Context,
+  taskFor: (cluster: Cluster) => NamedTask | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const ownTaskFor = (cluster: Cluster): NamedTask | undefined => {
+    const task = taskFor(cluster);
+    return (
+      task && {
+        ...task,
+        run: (scope) => shares.whileOwning(unitOf(cluster), (turn) => task.run(turn), scope),
+      }
+    );
+  };
+  return forEachMember(view, ownTaskFor, signal);
 }
 
 /** What a hub-side service keeps open for each member, such as mirrors of its topics. */

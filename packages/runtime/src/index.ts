@@ -1,5 +1,7 @@
 export { isAllowed } from "./allow-list.ts";
-export { Fleet, forEachMember } from "./fleet.ts";
+export { Bell } from "./bell.ts";
+export { Fleet, forEachMember, forEachOwnMember, memberUnits } from "./fleet.ts";
+export { followPulse } from "./shares/pulse.ts";
 export { followSources } from "./follow-sources.ts";
 export { readHub, recordApproval, recordRestore } from "./hub-identity.ts";
 export type { HubView } from "./hub-view.ts";

@@ -19,7 +19,14 @@ export class Metrics {
 
   readonly active = new Gauge({
     name: "skerry_service_active",
-    help: "1 while this replica holds the service's lease, 0 while it stands by.",
+    help: "1 while this replica runs the service, 0 while it waits for NATS.",
+    labelNames: ["service"],
+    registers: [this.registry],
+  });
+
+  readonly shares = new Gauge({
+    name: "skerry_service_shares",
+    help: "The partitions or members that this replica works on.",
     labelNames: ["service"],
     registers: [this.registry],
   });
@@ -72,7 +79,7 @@ export class Metrics {
     for (const type of Object.keys(eventSchemas)) this.events.inc({ type }, 0);
   }
 
-  /** A gauge that is read at each scrape until the signal aborts, so a replica that stands by has none. */
+  /** A gauge that is read at each scrape until the signal aborts. */
   gauge({ read, ...about }: Reading, signal: AbortSignal): void {
     if (signal.aborted) return;
     const gauge: Gauge = new Gauge({

@@ -11,6 +11,8 @@ import { keepPresent } from "./presence.ts";
 import { serveProbes } from "./probes.ts";
 import { listen, newServer, servedValidity } from "./server.ts";
 import type { Context, Host, Service } from "./service.ts";
+import { runShared } from "./shares/run-shared.ts";
+import { Shares } from "./shares/shares.ts";
 import type { Settings } from "./settings.ts";
 import { childOf, keepRunning, together, untilAborted } from "./tasks.ts";
 import { WorkQueue } from "./work-queue.ts";
@@ -120,14 +122,27 @@ async function runSession(self: Process, services: readonly Service[], signal: A
     self.session = { view, bus };
     const tasks = services.map((service) => (scope: AbortSignal) => {
       const log = self.log.child({ service: service.name });
-      const queue = (name: string, concurrency: number) =>
-        new WorkQueue({ concurrency, log, metrics: metrics.queue(service.name, name) });
-      return runWhileLeased(
-        self,
-        service,
-        { hub, view, bus, settings, metrics, log, queue, emit: bus.emitter(service.name) },
-        scope,
-      );
+      const shares = new Shares();
+      const queue: Context["queue"] = (name, concurrency, unitOf) =>
+        new WorkQueue({
+          concurrency,
+          log,
+          metrics: metrics.queue(service.name, name),
+          share: unitOf && { shares, unitOf },
+        });
+      const context = {
+        id: self.id,
+        hub,
+        view,
+        bus,
+        settings,
+        metrics,
+        log,
+        shares,
+        queue,
+        emit: bus.emitter(service.name),
+      };
+      return runShared(service, context, scope);
     });
     await together(session.signal, ...tasks);
     bus.failure.throwIfAborted();
@@ -137,26 +152,5 @@ async function runSession(self: Process, services: readonly Service[], signal: A
   } finally {
     session.abort();
     await bus.close();
-  }
-}
-
-/** One replica of a service works at a time, and the others stand by. */
-async function runWhileLeased(self: Process, service: Service, context: Context, signal: AbortSignal) {
-  const active = self.metrics.active.labels(service.name);
-  active.set(0);
-  const lease = service.needsNoLease ? undefined : await context.bus.lease(service.name, self.id);
-  await lease?.acquire(signal);
-  active.set(1);
-  context.log.info("active");
-  try {
-    await together(
-      signal,
-      (scope) => lease?.keep(scope) ?? untilAborted(scope),
-      (scope) => service.run(context, scope),
-    );
-  } finally {
-    active.set(0);
-    // If this fails, the lease runs out instead.
-    if (!context.bus.failure.aborted) await lease?.release().catch(() => undefined);
   }
 }

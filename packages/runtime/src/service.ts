@@ -5,6 +5,7 @@ import type { Logger } from "pino";
 import type { HubView } from "./hub-view.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Settings } from "./settings.ts";
+import type { Shares } from "./shares/shares.ts";
 import type { WorkQueue } from "./work-queue.ts";
 
 /** What any code of a service gets, on the hub's side or a member's. */
@@ -26,12 +27,19 @@ export interface Host {
 export interface Context extends Facilities, Host {
   readonly view: HubView;
   readonly bus: Bus;
+  /** This process among the replicas. */
+  readonly id: string;
+  readonly shares: Shares;
+  /** Given `unitOf`, the queue drops each key whose unit this replica does not have. */
+  readonly queue: (name: string, concurrency: number, unitOf?: (key: string) => string) => WorkQueue;
 }
 
 export interface Service {
   readonly name: string;
-  /** It writes nothing that a second replica could contradict, so all run at once. */
+  /** It writes nothing that a second replica could contradict, so they have nothing to share out. */
   readonly needsNoLease?: boolean;
+  /** What its replicas share out, if not the partitions of the keys. */
+  units?(view: HubView): readonly string[];
   /** Adds routes to the process's server, once. They are asked between runs too. */
   serve?(server: FastifyInstance, host: Host): Promise<void>;
   /** Runs until the signal aborts. After a failure of the bus it is called again, with a new context. */

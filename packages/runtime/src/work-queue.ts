@@ -7,9 +7,11 @@
 import { backoff, isConflict, messageOf } from "@skerry/kube";
 import type { Logger } from "pino";
 import type { QueueMetrics } from "./metrics.ts";
+import type { Shares } from "./shares/shares.ts";
 import { untilAborted } from "./tasks.ts";
 
 const MAX_BACKOFF_MS = 15_000;
+const OUT_OF_TOUCH_MS = 250;
 
 /** Nothing: done until the key is added again. A throw is a failure; the others are not. */
 export type Result = void | { readonly kind: "wait"; readonly ms: number } | { readonly kind: "retry" };
@@ -20,6 +22,7 @@ export interface QueueOptions {
   readonly concurrency: number;
   readonly log: Logger;
   readonly metrics: QueueMetrics;
+  readonly share?: { readonly shares: Shares; readonly unitOf: (key: string) => string } | undefined;
 }
 
 export class WorkQueue {
@@ -37,13 +40,14 @@ export class WorkQueue {
   }
 
   add(key: string): void {
+    if (!this.#isOurs(key)) return;
     this.#replay.delete(key);
     this.#fresh.add(key);
     this.#pumpSoon();
   }
 
   replay(keys: Iterable<string>): void {
-    for (const key of keys) if (!this.#fresh.has(key)) this.#replay.add(key);
+    for (const key of keys) if (!this.#fresh.has(key) && this.#isOurs(key)) this.#replay.add(key);
     this.#pumpSoon();
   }
 
@@ -85,13 +89,28 @@ export class WorkQueue {
     this.#options.metrics.depth(this.#fresh.size + this.#replay.size);
   }
 
+  #isOurs(key: string): boolean {
+    const { share } = this.#options;
+    if (!share || share.shares.owns(share.unitOf(key))) return true;
+    this.#failures.delete(key);
+    return false;
+  }
+
+  async #guarded(key: string, work: () => Promise<Result>): Promise<Result> {
+    const { share } = this.#options;
+    if (!share) return work();
+    if (!this.#isOurs(key)) return;
+    if (!share.shares.isCurrent) return { kind: "wait", ms: OUT_OF_TOUCH_MS };
+    return share.shares.during(share.unitOf(key), work);
+  }
+
   async #attempt(key: string, reconcile: Reconciler, signal: AbortSignal): Promise<void> {
     clearTimeout(this.#timers.get(key));
     this.#timers.delete(key);
     const began = performance.now();
     const failures = (this.#failures.get(key) ?? 0) + 1;
 
-    const result = await reconcile(key, signal).catch((error: unknown) => {
+    const result = await this.#guarded(key, () => reconcile(key, signal)).catch((error: unknown) => {
       // A lost race is routine: the newer object is already on its way here.
       if (!signal.aborted)
         this.#options.log[isConflict(error) ? "debug" : "warn"]({ key, failures }, messageOf(error));

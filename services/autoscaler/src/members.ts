@@ -21,11 +21,11 @@ export class Members {
   readonly #need = new AbortController();
 
   /** `heard` is told the key of each answer, and of each question that an earlier process left. */
-  constructor({ view, bus }: Context, heard: (key: string) => void) {
+  constructor({ view, bus, shares }: Context, heard: (key: string) => void) {
     this.#view = view;
     this.#lines = new Fleet(async (name, signal) => {
       const answers = await bus.mirror(usageAnswers(name), signal);
-      const questions = await bus.writer(usageQuestions(name), () => true as const, signal);
+      const questions = await bus.writer(usageQuestions(name), () => true as const, signal, shares);
       answers.changes.listen(heard, signal);
       questions.keys().forEach(heard);
       return { questions, answers };
@@ -37,6 +37,11 @@ export class Members {
     signal.addEventListener("abort", () => this.#need.abort(), { once: true });
     await untilAborted(this.#need.signal);
     if (!signal.aborted) await this.#lines.run(this.#view, () => {}, signal);
+  }
+
+  /** The keys of the questions that stand. */
+  asked(): string[] {
+    return [...this.#lines.all()].flatMap(({ questions }) => questions.keys());
   }
 
   isPresent(name: string): boolean {

@@ -67,6 +67,11 @@ export class Rounds {
     return this.#tracks.keys();
   }
 
+  /** Another replica acts on it, and so its history would have gaps. */
+  forget(key: string): void {
+    this.#tracks.delete(key);
+  }
+
   async reconcile(key: string, signal: AbortSignal): Promise<Result> {
     const { view, settings } = this.#context;
     if (!view.trusted) return this.#interrupt(key);

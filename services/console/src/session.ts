@@ -1,4 +1,4 @@
-import { childOf, type Context, type HubView, untilAborted } from "@skerry/runtime";
+import { childOf, type Context, followPulse, type HubView, untilAborted } from "@skerry/runtime";
 import { EventLog } from "./events/log.ts";
 import { Catalog } from "./fleet/catalog.ts";
 import { unavailable } from "./refusal.ts";
@@ -10,6 +10,7 @@ export class Session {
   readonly #end: AbortController;
   #catalog: Catalog | undefined;
   #events: EventLog | undefined;
+  #isWatched = true;
 
   constructor(context: Context, signal: AbortSignal) {
     this.context = context;
@@ -23,8 +24,25 @@ export class Session {
     return this.context.view;
   }
 
+  /** For what is shown as the present. Throws also while nobody keeps it current. */
+  get liveView(): HubView {
+    if (!this.#isWatched)
+      throw unavailable("the watcher is not running, so the console's view is out of date");
+    return this.view;
+  }
+
+  /** Runs until the session ends. */
+  async heedWatcher(): Promise<void> {
+    await followPulse(
+      this.context.bus,
+      "watcher",
+      (isAlive) => (this.#isWatched = isAlive),
+      this.signal,
+    ).catch((error: unknown) => this.#end.abort(error));
+  }
+
   get catalog(): Catalog {
-    const { view } = this;
+    const view = this.liveView;
     return (this.#catalog ??= new Catalog(view, this.signal));
   }
 
@@ -44,7 +62,7 @@ export class Sessions {
 
   async run(context: Context, signal: AbortSignal): Promise<void> {
     const session = (this.#current = new Session(context, signal));
-    await untilAborted(session.signal);
+    await Promise.race([session.heedWatcher(), untilAborted(session.signal)]);
     this.#current = undefined;
     if (!signal.aborted) session.signal.throwIfAborted();
   }

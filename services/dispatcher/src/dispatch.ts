@@ -5,7 +5,7 @@ import { refOf, splitKey } from "@skerry/kube";
 import { allOf, type Context, type Fleet, type HubView, type Result, type Waiters } from "@skerry/runtime";
 import { draftOf, type SecretSource } from "./draft.ts";
 import type { Heading, Outbox } from "./outbox.ts";
-import { type Inputs, orderFor } from "./plan.ts";
+import { inputsOf, orderFor } from "./plan.ts";
 
 /** How long new content waits for that of its dependencies to be sent first. Two that name each other wait it out. */
 const PATIENCE_MS = 2000;
@@ -81,17 +81,6 @@ export async function dispatch(
   waiters.moved(key);
   // One member's failure has not held up the others.
   for (const result of completions) if (result.status === "rejected") throw result.reason;
-}
-
-function inputsOf(view: HubView, key: string, epoch: number): Inputs {
-  const source = view.reading(key);
-  return {
-    epoch,
-    source,
-    revision: source && view.revisionOf(source.object),
-    placement: view.placementOf(key),
-    removals: view.removalsOf(key),
-  };
 }
 
 function needIn(

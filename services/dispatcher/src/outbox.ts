@@ -1,16 +1,7 @@
 import { epochOf } from "@skerry/api";
-import {
-  type Bus,
-  type Desired,
-  desired,
-  desiredKey,
-  DISPATCHER,
-  type Interest,
-  interests,
-  splitDesiredKey,
-  type Writer,
-} from "@skerry/bus";
-import { digestOf, groupKindOf, splitKey } from "@skerry/kube";
+import { type Desired, desired, desiredKey, DISPATCHER, splitDesiredKey, type Writer } from "@skerry/bus";
+import { digestOf } from "@skerry/kube";
+import type { Context } from "@skerry/runtime";
 
 type WithoutContent<Record> = Record extends unknown ? Omit<Record, "content"> : never;
 
@@ -25,21 +16,16 @@ function memoOf(heading: Heading) {
   return { digest: heading.digest, edition, all: digestOf({ ...heading, version, content: undefined }) };
 }
 
-/** What the dispatcher tells one member. */
+/** What the dispatcher tells one member about the objects in its share. */
 export class Outbox {
   readonly #desired: Writer<Desired, ReturnType<typeof memoOf>>;
-  readonly #interests: Writer<Interest, string>;
 
-  static async open(bus: Bus, member: string, signal: AbortSignal): Promise<Outbox> {
-    return new Outbox(
-      await bus.writer(desired(member), memoOf, signal),
-      await bus.writer(interests(member), ({ apiVersion }) => apiVersion, signal),
-    );
+  static async open({ bus, shares }: Context, member: string, signal: AbortSignal): Promise<Outbox> {
+    return new Outbox(await bus.writer(desired(member), memoOf, signal, shares));
   }
 
-  private constructor(records: Writer<Desired, ReturnType<typeof memoOf>>, kinds: Writer<Interest, string>) {
+  private constructor(records: Writer<Desired, ReturnType<typeof memoOf>>) {
     this.#desired = records;
-    this.#interests = kinds;
   }
 
   keys(): string[] {
@@ -58,28 +44,14 @@ export class Outbox {
     return this.#desired.get(desiredKey(DISPATCHER, key))?.all === memoOf(heading).all;
   }
 
-  async put(key: string, record: Desired): Promise<void> {
-    const { apiVersion, kind } = record.resource;
-    const interest = desiredKey(DISPATCHER, groupKindOf(record.resource));
-    const watched = this.#interests.get(interest);
-    // A Placement on its way out may still name a version that the hub has since stopped preferring.
-    if (watched === undefined || (watched !== apiVersion && record.action === "apply")) {
-      await this.#interests.put(interest, { apiVersion, kind, scope: "copies" });
-    }
-    await this.#desired.put(desiredKey(DISPATCHER, key), record);
+  put(key: string, record: Desired): Promise<void> {
+    return this.#desired.put(desiredKey(DISPATCHER, key), record);
   }
 
   delete(key: string): Promise<void> {
     return this.#desired.delete(desiredKey(DISPATCHER, key));
   }
-
-  /** Lets the member's watcher off the kinds that the hub no longer has any object of. */
-  async dropInterests(sources: ReadonlySet<string>): Promise<void> {
-    const used = new Set([...sources, ...this.keys()].map((key) => splitKey(key).groupKind));
-    const unused = ownKeys(this.#interests.keys()).filter((groupKind) => !used.has(groupKind));
-    await Promise.all(unused.map((groupKind) => this.#interests.delete(desiredKey(DISPATCHER, groupKind))));
-  }
 }
 
-const ownKeys = (keys: readonly string[]) =>
+export const ownKeys = (keys: readonly string[]) =>
   keys.map(splitDesiredKey).flatMap(({ producer, key }) => (producer === DISPATCHER ? [key] : []));

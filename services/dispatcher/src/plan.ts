@@ -10,6 +10,7 @@ import {
 import type { Hold } from "@skerry/bus";
 import { isDecidedFor, type Reading } from "@skerry/interpret";
 import { type Ref, refOf } from "@skerry/kube";
+import type { HubView } from "@skerry/runtime";
 
 export interface Inputs {
   readonly epoch: number;
@@ -18,6 +19,17 @@ export interface Inputs {
   readonly revision: string | undefined;
   readonly placement: Placement | undefined;
   readonly removals: readonly PendingRemoval[];
+}
+
+export function inputsOf(view: HubView, key: string, epoch: number): Inputs {
+  const source = view.reading(key);
+  return {
+    epoch,
+    source,
+    revision: source && view.revisionOf(source.object),
+    placement: view.placementOf(key),
+    removals: view.removalsOf(key),
+  };
 }
 
 interface About {

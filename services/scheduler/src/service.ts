@@ -1,5 +1,7 @@
+import { partitionOfKey } from "@skerry/bus";
 import { splitKey } from "@skerry/kube";
 import { Fleet, followSources, type Service, together } from "@skerry/runtime";
+import { Claims } from "./live/claims.ts";
 import { Decider } from "./live/decider.ts";
 import { LiveMember } from "./live/member.ts";
 import { Surroundings } from "./live/surroundings.ts";
@@ -10,7 +12,7 @@ export const scheduler: Service = {
   name: "scheduler",
   async run(context, signal) {
     const { view, bus, settings } = context;
-    const queue = context.queue("objects", 32);
+    const queue = context.queue("objects", 32, partitionOfKey);
     const keysWhere = (part: "namespace" | "groupKind", value: string) =>
       [...view.sourceKeys()].filter((key) => !value || splitKey(key)[part] === value);
 
@@ -33,7 +35,7 @@ export const scheduler: Service = {
       ),
     );
     const surroundings = new Surroundings(context, members, queue, signal);
-    const replay = followSources(view, queue, signal);
+    const replay = followSources(context, queue, signal);
     const recount = () => {
       for (const key of view.sourceKeys()) surroundings.reservations.outdate(key);
       replay();
@@ -41,7 +43,8 @@ export const scheduler: Service = {
     view.policyChanges.listen((namespace) => queue.replay(keysWhere("namespace", namespace)), signal);
 
     const webhooks = new Webhooks(settings.allowUrls);
-    const scheduling = new Scheduling(context, members, new Decider(context, surroundings, webhooks));
+    const claims = await Claims.open(context, surroundings.reservations, signal);
+    const scheduling = new Scheduling(context, members, new Decider(context, surroundings, claims, webhooks));
     try {
       await together(
         signal,

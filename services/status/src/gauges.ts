@@ -1,9 +1,9 @@
 import { conditionOf, isInDoubt } from "@skerry/api";
 import { amountsOf } from "@skerry/kube";
-import type { Context } from "@skerry/runtime";
+import { type Context, untilAborted } from "@skerry/runtime";
 
 /** The fleet's health, as the hub's objects have it. No label is an object's name, so the series stay few. */
-export function exportGauges({ view, metrics }: Context, signal: AbortSignal): void {
+export function exportGauges({ view, metrics }: Context, signal: AbortSignal): Promise<void> {
   const placements = () => [...view.sourceKeys()].flatMap((key) => view.placementOf(key) ?? []);
   const gauges: Parameters<typeof metrics.gauge>[0][] = [
     {
@@ -66,4 +66,5 @@ export function exportGauges({ view, metrics }: Context, signal: AbortSignal): v
     },
   ];
   for (const gauge of gauges) metrics.gauge(gauge, signal);
+  return untilAborted(signal);
 }

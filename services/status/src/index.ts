@@ -1,4 +1,5 @@
 import { CRD } from "@skerry/api";
+import { FLEET, partitionOfKey } from "@skerry/bus";
 import { splitKey } from "@skerry/kube";
 import { Fleet, followSources, type Result, type Service, together } from "@skerry/runtime";
 import { exportGauges } from "./gauges.ts";
@@ -12,10 +13,10 @@ import { timeEdits } from "./stopwatch.ts";
 export const status: Service = {
   name: "status",
   run(context, signal) {
-    const { view, bus } = context;
-    const objects = context.queue("objects", 32);
+    const { view, bus, shares } = context;
+    const objects = context.queue("objects", 32, partitionOfKey);
     const clusters = context.queue("clusters", 8);
-    const types = context.queue("types", 2);
+    const types = context.queue("types", 2, () => FLEET);
 
     const members = new Fleet((name, scope) => {
       const listeners = {
@@ -28,11 +29,11 @@ export const status: Service = {
     });
     const readiness = new Readiness(view, members, signal);
     const reporter = new ObjectReporter(context, members, readiness, timeEdits(context, signal));
-    exportGauges(context, signal);
 
-    const replayObjects = followSources(view, objects, signal);
+    const replayObjects = followSources(context, objects, signal);
     const replayClusters = () => clusters.replay(view.clusters().map(({ metadata }) => metadata.name));
     view.fleetChanges.listen(replayClusters, signal);
+    shares.changes.listen(replayClusters, signal);
     const opened = () => {
       replayObjects();
       replayClusters();
@@ -43,6 +44,7 @@ export const status: Service = {
     view.policyChanges.listen((namespace) => namespace === "" && replayTypes(), signal);
     view.sourceChanges.listen((key) => key.startsWith(`${CRD}/`) && replayTypes(), signal);
     view.fleetChanges.listen(replayTypes, signal);
+    shares.changes.listen(replayTypes, signal);
     replayTypes();
 
     const away = new Set<string>();
@@ -54,7 +56,11 @@ export const status: Service = {
       const wasAway = away.delete(name);
       if (readiness.absence(name) !== undefined) away.add(name);
       if (away.has(name) !== wasAway) replayObjects();
-      await reportCluster(context, readiness, name, member, scope);
+      // Every replica judges the members, for the sake of its objects, and one records that.
+      if (shares.owns(FLEET)) {
+        if (!shares.isCurrent) return { kind: "retry" };
+        await shares.during(FLEET, () => reportCluster(context, readiness, name, member, scope));
+      }
       return waits.length > 0 ? { kind: "wait", ms: Math.min(...waits) } : undefined;
     };
 
@@ -63,6 +69,7 @@ export const status: Service = {
       (scope) => members.run(view, opened, scope),
       (scope) => objects.run((key) => reporter.reconcile(key, scope), scope),
       (scope) => clusters.run((name) => reconcileCluster(name, scope), scope),
+      (scope) => shares.whileOwning(FLEET, (turn) => exportGauges(context, turn), scope),
       (scope) => types.run((name) => reportType(context, name, scope), scope),
     );
   },

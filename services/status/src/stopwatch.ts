@@ -1,3 +1,4 @@
+import { partitionOfKey } from "@skerry/bus";
 import { editionOf } from "@skerry/interpret";
 import type { Context } from "@skerry/runtime";
 import type { Assessment } from "./assess.ts";
@@ -35,13 +36,16 @@ export class Stopwatch {
   }
 }
 
-export function timeEdits({ view, metrics }: Context, signal: AbortSignal): Stopwatch {
+export function timeEdits({ view, metrics, shares }: Context, signal: AbortSignal): Stopwatch {
   const stopwatch = new Stopwatch((seconds) => metrics.propagation.observe(seconds));
   const look = (key: string, isLive: boolean) => {
     const reading = view.reading(key);
     stopwatch.saw(key, reading && editionOf(reading, {}, undefined), isLive);
   };
   for (const key of view.sourceKeys()) look(key, false);
-  view.sourceChanges.listen((key) => look(key, view.trusted !== undefined), signal);
+  view.sourceChanges.listen(
+    (key) => look(key, view.trusted !== undefined && shares.owns(partitionOfKey(key))),
+    signal,
+  );
   return stopwatch;
 }

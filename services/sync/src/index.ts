@@ -1,10 +1,15 @@
-import { forEachMember, pushTask, type Service } from "@skerry/runtime";
+import { forEachOwnMember, memberUnits, pushTask, type Service } from "@skerry/runtime";
 import { syncMember } from "./sync-member.ts";
 
 export const sync: Service = {
   name: "sync",
+  units: memberUnits,
   run(context, signal) {
     const { view } = context;
-    return forEachMember(view, (cluster) => view.trusted && pushTask(context, cluster, syncMember), signal);
+    return forEachOwnMember(
+      context,
+      (cluster) => view.trusted && pushTask(context, cluster, syncMember),
+      signal,
+    );
   },
 };

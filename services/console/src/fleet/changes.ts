@@ -28,15 +28,17 @@ export async function* changesFor(
   session: Session,
   signal: AbortSignal,
 ): AsyncGenerator<Message<Change>> {
-  const { view, catalog } = session;
+  const { catalog } = session;
   let { caller, lastId } = reader;
   let sentFleet = "";
   let judged: readonly unknown[] = [];
 
   for (; ; await pause(TICK_MS, signal)) {
     caller = await caller.refreshed();
+    // It throws once it is out of date, which ends the stream, and tells the reader why when they come back.
+    const view = session.liveView;
     const basis = [caller, view.snapshot, view.clusters(), catalog.journal.revision];
-    if (!view.snapshot || basis.every((part, index) => part === judged[index])) continue;
+    if (basis.every((part, index) => part === judged[index])) continue;
     judged = basis;
 
     const scope = await caller.scope(reader.namespace, catalog.namespaces);

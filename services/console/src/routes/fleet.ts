@@ -20,7 +20,7 @@ export function fleetRoutes(api: Api, { sessions, streams }: Backend): void {
         response: answering(Overview),
       },
     },
-    ({ caller }) => overviewFor(caller, sessions.current.view),
+    ({ caller }) => overviewFor(caller, sessions.current.liveView),
   );
 
   api.get(
@@ -35,7 +35,7 @@ export function fleetRoutes(api: Api, { sessions, streams }: Backend): void {
     },
     async ({ caller, query }) => {
       await caller.require(SEE_MEMBERS);
-      return pageFrom(sessions.current.view.clusters().map(memberOf), ({ name }) => name, query);
+      return pageFrom(sessions.current.liveView.clusters().map(memberOf), ({ name }) => name, query);
     },
   );
 
@@ -52,7 +52,7 @@ export function fleetRoutes(api: Api, { sessions, streams }: Backend): void {
     },
     async ({ caller, params: { member } }) => {
       await caller.require(toGet(clusters, undefined, member));
-      const cluster = sessions.current.view.cluster(member);
+      const cluster = sessions.current.liveView.cluster(member);
       if (cluster) return memberOf(cluster);
       throw new Refusal(404, `there is no member ${member}`, "/api/v1/members lists them.");
     },

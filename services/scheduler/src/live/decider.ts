@@ -3,6 +3,7 @@ import { conclude, decide, freeze, PLUGIN_FAILED, type Replies } from "@skerry/d
 import type { KubeObject } from "@skerry/kube";
 import type { Context, Result } from "@skerry/runtime";
 import type { Webhooks } from "../webhooks/client.ts";
+import type { Claims } from "./claims.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 const COUNTING_RECHECK_MS = 1000;
@@ -15,12 +16,14 @@ const MAX_WAIT_MS = 3_600_000;
 export class Decider {
   readonly #context: Context;
   readonly #surroundings: Surroundings;
+  readonly #claims: Claims;
   readonly #webhooks: Webhooks;
   readonly #reported = new Set<string>();
 
-  constructor(context: Context, surroundings: Surroundings, webhooks: Webhooks) {
+  constructor(context: Context, surroundings: Surroundings, claims: Claims, webhooks: Webhooks) {
     this.#context = context;
     this.#surroundings = surroundings;
+    this.#claims = claims;
     this.#webhooks = webhooks;
   }
 
@@ -40,19 +43,26 @@ export class Decider {
       return;
     }
 
-    const { reservations } = this.#surroundings;
+    let mayWrite = Promise.resolve(true);
+    let isWritten = false;
     const attempt = (replies: Replies) => {
+      this.#claims.expire();
       const situation = this.#surroundings.situationOf(source, previous);
       // The view may have been withdrawn while a plug-in was thinking.
       const decision = view.trusted ? decide(situation, replies) : ({ kind: "counting" } as const);
-      if (decision.kind === "decided" && decision.spec) reservations.promise(key, decision.spec);
+      if (decision.kind === "decided" && decision.spec) {
+        const needsRoom = decision.trace?.request.profile.fits ?? false;
+        mayWrite = this.#claims.stake({ key, source, spec: decision.spec, needsRoom }, signal);
+      }
       return { situation, decision };
     };
     try {
       const decision = await conclude(attempt, this.#webhooks, signal);
       if (decision.kind === "counting") return { kind: "wait", ms: COUNTING_RECHECK_MS };
       const { spec, recheckAt = Infinity, trace } = decision;
+      if (!(await mayWrite)) return { kind: "retry" };
       await record(spec);
+      isWritten = true;
 
       if (spec?.frozen?.reason === PLUGIN_FAILED) return { kind: "retry" };
       if (spec?.frozen && trace?.request.profile.webhooks.length)
@@ -61,7 +71,7 @@ export class Decider {
         ? { kind: "wait", ms: Math.min(MAX_WAIT_MS, recheckAt - Date.now() + 1) }
         : undefined;
     } finally {
-      reservations.settle(key);
+      this.#claims.end(key, isWritten);
     }
   }
 }

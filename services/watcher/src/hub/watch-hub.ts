@@ -9,8 +9,7 @@
 import { HUB_KEY, readSecret } from "@skerry/api";
 import { observedHub, SNAPSHOT, type Snapshot } from "@skerry/bus";
 import { UserError } from "@skerry/kube";
-import { type Context, keepRunning, together } from "@skerry/runtime";
-import { Bell } from "../bell.ts";
+import { Bell, type Context, keepRunning, together } from "@skerry/runtime";
 import { BackupArrived, identify, recordArrival } from "./identify.ts";
 import { type HubWriter, memoOf, storedSnapshot } from "./memo.ts";
 import { watchKinds } from "./watch-kinds.ts";

@@ -21,8 +21,7 @@ import {
   splitKey,
   UserError,
 } from "@skerry/kube";
-import { type NamedTask, TaskSet, together } from "@skerry/runtime";
-import { Bell } from "../bell.ts";
+import { Bell, type NamedTask, TaskSet, together } from "@skerry/runtime";
 import { objectRecordOf } from "../object-record.ts";
 import { publishKind } from "../publish-kind.ts";
 import { announce, type Audience } from "./announce.ts";

@@ -1,6 +1,6 @@
 import { roomKeys } from "@skerry/bus";
 import { messageOf, pause, splitKey } from "@skerry/kube";
-import { Bell } from "../../bell.ts";
+import { Bell } from "@skerry/runtime";
 import { ApiSurvey, servedOf } from "./api-survey.ts";
 import type { Counting } from "./publish-counts.ts";
 

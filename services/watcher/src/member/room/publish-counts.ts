@@ -1,7 +1,6 @@
 import { roomKeys } from "@skerry/bus";
 import { type Kube, messageOf, pause, watch, type WatchEvent } from "@skerry/kube";
-import { type MemberContext, together } from "@skerry/runtime";
-import { Bell } from "../../bell.ts";
+import { Bell, type MemberContext, together } from "@skerry/runtime";
 import type { Copies } from "../copies.ts";
 import { Census } from "./census.ts";
 import { keepLedger } from "./ledger.ts";

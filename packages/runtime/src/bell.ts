@@ -1,5 +1,5 @@
 import { pause } from "@skerry/kube";
-import { together } from "@skerry/runtime";
+import { together } from "./tasks.ts";
 
 /** Cuts a periodic task's wait short. A ring that nobody waits for counts for the next wait. */
 export class Bell {

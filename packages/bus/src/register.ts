@@ -1,0 +1,29 @@
+import type { KV } from "@nats-io/kv";
+import { isLostRace } from "./streams.ts";
+
+/** One text that several processes change, each by compare-and-set. */
+export class Register {
+  readonly #bucket: KV;
+  readonly #name: string;
+
+  constructor(bucket: KV, name: string) {
+    this.#bucket = bucket;
+    this.#name = name;
+  }
+
+  /** Revision 0 if it was never written. */
+  async read(): Promise<{ revision: number; text: string }> {
+    const entry = await this.#bucket.get(this.#name);
+    return { revision: entry?.revision ?? 0, text: entry?.string() ?? "" };
+  }
+
+  /** The new revision, or undefined if somebody has written since the given one. */
+  async write(text: string, previousSeq: number): Promise<number | undefined> {
+    try {
+      return await this.#bucket.put(this.#name, text, { previousSeq });
+    } catch (error) {
+      if (isLostRace(error)) return undefined;
+      throw error;
+    }
+  }
+}
