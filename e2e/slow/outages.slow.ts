@@ -9,6 +9,10 @@ const { hub, members } = fleet;
 const web = deployment("outages", "web", 6);
 const READY = "member-1=2:Ready member-2=2:Ready member-3=2:Ready";
 const ready = async () => (await hub.get(web)).status.readyReplicas;
+const overview = async () => {
+  const headers = { authorization: `Bearer ${fleet.lab.consoleToken}` };
+  return (await fetch(`${fleet.lab.consoleUrl}/api/v1/members`, { headers })).status;
+};
 
 test("without the hub, drift is still repaired, and its return changes nothing", async () => {
   const settings = configMap("outages", "settings", { value: "ours" });
@@ -41,8 +45,10 @@ test("while the watcher is down no replica counts as ready, and on its return th
   await expect
     .poll(async () => (await fleet.skerry("doctor")).stdout)
     .toMatch(/failure +services +watcher has been silent for \d+ seconds[^]*member-3 is Silent/);
+  await expect.poll(overview).toBe(503);
 
   await fleet.start("watcher");
+  await expect.poll(overview).toBe(200);
   await expect.poll(ready).toBe(6);
   await fleet.until(web, READY);
 });

@@ -20,6 +20,8 @@ export interface Replica {
   readonly nats?: string | undefined;
   /** Why there is none, or why the services cannot work on it yet. */
   readonly trouble?: string | undefined;
+  /** What it fails at, while it does the rest. */
+  readonly complaint?: string | undefined;
   /** Its credential for the hub. */
   readonly credential?: Validity | undefined;
   /** The one that it serves. */
@@ -35,13 +37,14 @@ function validityOf(interval: string | undefined): Validity | undefined {
 }
 
 export function leaseOf(replica: Replica, now: Date): Manifest {
-  const { id, place, release, services, nats, trouble } = replica;
+  const { id, place, release, services, nats, trouble, complaint } = replica;
   const [credential, certificate] = [replica.credential, replica.certificate].map(intervalOf);
   const facts = Object.entries({
     release,
     services: services.join(),
     nats,
     trouble,
+    complaint,
     credential,
     certificate,
   });
@@ -73,6 +76,7 @@ export function replicaOf(lease: Manifest): Replica {
     services: fact("services")?.split(",") ?? [],
     nats: fact("nats"),
     trouble: fact("trouble"),
+    complaint: fact("complaint"),
     credential: validityOf(fact("credential")),
     certificate: validityOf(fact("certificate")),
   };

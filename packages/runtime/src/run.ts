@@ -54,6 +54,7 @@ export async function runServices(
     hub,
     log,
     metrics: new Metrics(),
+    complaints: new Map(),
     session: "connecting",
   };
 
@@ -81,9 +82,14 @@ export async function runServices(
   log.info("stopped");
 }
 
-function standingOf({ session }: Process): Pick<Replica, "nats" | "trouble"> {
+function standingOf({ session, complaints }: Process): Pick<Replica, "nats" | "trouble" | "complaint"> {
   if (typeof session === "string") return { trouble: session };
-  return { nats: session.bus.serverVersion, trouble: session.view.snapshot ? undefined : NO_SNAPSHOT };
+  const [first] = complaints.values();
+  return {
+    nats: session.bus.serverVersion,
+    trouble: session.view.snapshot ? undefined : NO_SNAPSHOT,
+    complaint: complaints.size > 1 ? `${first}, and ${complaints.size - 1} more` : first,
+  };
 }
 
 function readinessOf(self: Process) {
@@ -101,7 +107,7 @@ function readinessOf(self: Process) {
 }
 
 async function runSession(self: Process, services: readonly Service[], signal: AbortSignal): Promise<void> {
-  const { settings, hub, metrics } = self;
+  const { settings, hub, metrics, complaints } = self;
   const bus = await Bus.open({
     server: settings.nats,
     eventServer: settings.eventsNats,
@@ -137,6 +143,7 @@ async function runSession(self: Process, services: readonly Service[], signal: A
         bus,
         settings,
         metrics,
+        complaints,
         log,
         shares,
         queue,

@@ -21,6 +21,8 @@ export interface Host {
   readonly hub: Kube;
   readonly settings: Settings;
   readonly metrics: Metrics;
+  /** What the process fails at for now, by subject, for `skerry doctor` to tell. */
+  readonly complaints: Map<string, string>;
   readonly log: Logger;
 }
 

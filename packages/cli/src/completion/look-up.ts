@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { clusters, RUNNABLE } from "@skerry/api";
 import { type Collection, contextNames, type Kube } from "@skerry/kube";
 import { withHub } from "../hub.ts";
@@ -10,7 +11,9 @@ const PATIENCE_MS = 2000;
 /** @param typed The part of the word that is being completed. */
 export async function lookUp(what: Lookup, { given }: Position, typed: string): Promise<string[]> {
   if (what === "services") return ["all", ...RUNNABLE];
-  const choice = { kubeconfig: given.get("--kubeconfig"), context: given.get("--context") };
+  // The shell hands the words over unexpanded.
+  const kubeconfig = given.get("--kubeconfig")?.replace(/^~(?=\/)/, homedir);
+  const choice = { kubeconfig, context: given.get("--context") };
   if (what === "contexts") return contextNames(choice.kubeconfig);
 
   const signal = AbortSignal.timeout(PATIENCE_MS);

@@ -130,6 +130,10 @@ test.each([
     { replicas: [replica(), replica({ release: "0.9.0", services: ["sync"] })] },
     /^warning: this command is 1.0.0, and 0.9.0 runs sync/,
   ],
+  [
+    { replicas: [replica({ complaint: "cannot watch Widget" })] },
+    /^warning: all services .pod-a. cannot watch Widget/,
+  ],
   [{ outdated: ["ClusterRole x"] }, /^warning: the hub differs.*skerry init/],
   [{ replicas: [replica({ nats: "2.8.4" })] }, /^warning: NATS is 2.8.4/],
   [{ members: [member("a", "Ready", "v1.29.4-eks-1")] }, /^warning: a runs Kubernetes v1.29.4-eks-1/],
@@ -144,6 +148,18 @@ test("with no service at work, neither the bus nor a member is called well", () 
     "unknown",
   ]);
   expect(findings.find(({ area }) => area === "bus")?.verdict).toBe("unknown");
+});
+
+test("what rests on the services is not called well while they cannot be seen", () => {
+  const well = diagnose({ ...healthy, replicas: forbidden }).filter(({ verdict }) => verdict === "ok");
+  expect(well.map(({ area }) => area)).toEqual(["hub", "bus"]);
+});
+
+test("a silent service's expired credential is named", () => {
+  const expired = replica({ renewedAt: now - DAY, credential: { from: 0, until: now - DAY } });
+  expect(trouble({ replicas: [expired] })).toContainEqual(
+    expect.stringMatching(/^failure: the hub credential of .* expired/),
+  );
 });
 
 test("a right that the caller lacks is never a failure, and is always told", () => {
@@ -172,7 +188,11 @@ test("what is renewed with a fifth of its life left is never near its end", () =
 });
 
 test("a replica reads back from its Lease", () => {
-  const { renewedAt: _, ...told } = replica({ trouble: "x", credential: { from: 0, until: now } });
+  const { renewedAt: _, ...told } = replica({
+    trouble: "x",
+    complaint: "y",
+    credential: { from: 0, until: now },
+  });
   expect(replicaOf(leaseOf(told, new Date(now)))).toEqual(told);
 });
 

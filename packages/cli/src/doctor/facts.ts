@@ -36,6 +36,8 @@ import type { Seen } from "./finding.ts";
 import { isContainedIn } from "./installed.ts";
 
 const ANSWER_MS = 5000;
+/** For any one reading. A hub whose etcd is down keeps a caller waiting for a minute. */
+const READING_MS = 20_000;
 
 export interface Facts {
   /** By the hub's clock. */
@@ -66,14 +68,15 @@ export interface Endpoint {
 }
 
 /** Throws only if the hub does not answer at all. */
-export async function gather(hub: Kube, user: Access, signal: AbortSignal): Promise<Facts> {
+export async function gather(hub: Kube, user: Access, caller: AbortSignal): Promise<Facts> {
+  const signal = AbortSignal.any([caller, AbortSignal.timeout(READING_MS)]);
   const { headers, body } = await hub.transport.open({ path: "/version", silenceMs: ANSWER_MS }, signal);
   const kubernetesVersion = String(valueAt(await body.json(), "gitVersion"));
   const see = <Value>(reading: Promise<Value>): Promise<Seen<Value>> =>
     reading.then(
       (value) => ({ value }),
       (error: unknown) => ({
-        cause: messageOf(error),
+        cause: signal.aborted ? `no answer in ${READING_MS / 1000} s` : messageOf(error),
         nextStep: nextStepFor(error),
         isForbidden: hasCode(error, 403),
       }),
@@ -105,12 +108,12 @@ export async function gather(hub: Kube, user: Access, signal: AbortSignal): Prom
       see(tryEvents(hub, signal)),
       see(tryConsole(hub, signal)),
     ]);
-  signal.throwIfAborted();
+  caller.throwIfAborted();
   return {
     now: Date.parse(String(headers["date"])) || Date.now(),
     release: RELEASE,
     kubernetesVersion,
-    ownCredential: credentialValidity(await user.credential(signal)),
+    ownCredential: credentialValidity(await user.credential(caller)),
     hubAuthority: user.endpoint.ca,
     ready,
     identity,

@@ -18,7 +18,10 @@ function settled(start, replicas, units, gone = []) {
   return ledger;
 }
 
-const fleets = [fc.uniqueArray(fc.constantFrom("a", "b", "c", "d", "e", "f", "g"), { minLength: 2 }), fc.nat(70).map(unitsOf)];
+const fleets = [
+  fc.uniqueArray(fc.constantFrom("a", "b", "c", "d", "e", "f", "g"), { minLength: 2 }),
+  fc.nat(70).map(unitsOf),
+];
 
 test("the first replica takes every unit in one write", () => {
   expect(heldBy(turn(ledgerOf(""), "a", unitsOf(3)), "a")).toEqual(unitsOf(3));

@@ -11,6 +11,7 @@ import {
 } from "@skerry/api";
 import { type HubRecord, SNAPSHOT } from "@skerry/bus";
 import {
+  ApiError,
   groupKindOf,
   groupOf,
   type KubeObject,
@@ -123,15 +124,21 @@ class HubKinds {
         isCurrent: (memo, record) => sameJson(memo, memoOf(record)),
         changing: (key, record) => announce(this.#round, key, record),
         changed: async () => this.#changed(groupKind),
-        listed: () => this.#attempted(groupKind),
+        listed: () => {
+          context.complaints.delete(groupKind);
+          return this.#attempted(groupKind);
+        },
         failed: async (error) => {
           if (groupOf(apiVersion) === GROUP) throw error;
-          this.#report(`cannot watch ${groupKind}: ${messageOf(error)}`);
+          const problem = `cannot watch ${groupKind}: ${messageOf(error)}`;
+          // A hub that is away fails every kind, and is told of once.
+          if (error instanceof ApiError) context.complaints.set(groupKind, problem);
+          this.#report(problem);
           await this.#attempted(groupKind);
         },
       },
       signal,
-    );
+    ).finally(() => context.complaints.delete(groupKind));
   }
 
   #recordOf(object: KubeObject): HubRecord | undefined {

@@ -1,15 +1,28 @@
+import { SERVICES } from "@skerry/api";
 import { bundleValidity, countOf, tokenValidity, type Validity } from "@skerry/kube";
 import type { Facts } from "../facts.ts";
 import { type Finding, findingsIn, spanText, unseen } from "../finding.ts";
 import { labelOf, liveIn } from "./services.ts";
 
-const { ok, warning, failure } = findingsIn("credentials");
+const { ok, warning, failure, unknown } = findingsIn("credentials");
 
 const NOTICE_MS = 30 * 86_400_000;
 
 /** What is renewed by itself is replaced with a fifth or more of its life left, and so never comes near. */
 export const isNearEnd = ({ from, until }: Validity, now: number): boolean =>
   until - now < Math.min(NOTICE_MS, (until - from) / 10);
+
+/** With the last replica of each silent service, since a credential that has expired is a cause of silence. */
+function lastHeard(facts: Facts) {
+  const live = liveIn(facts);
+  const silent = (facts.replicas.value ?? []).toSorted((a, b) => b.renewedAt - a.renewedAt);
+  const latest = SERVICES.flatMap((name) =>
+    live.some(({ services }) => services.includes(name))
+      ? []
+      : (silent.find(({ services }) => services.includes(name)) ?? []),
+  );
+  return new Set([...live, ...latest]);
+}
 
 export function checkCredentials(facts: Facts): Finding[] {
   const { now, credentials } = facts;
@@ -30,7 +43,7 @@ export function checkCredentials(facts: Facts): Finding[] {
     bundleValidity(facts.hubAuthority),
     "Replace it, and every kubeconfig that holds it.",
   );
-  for (const replica of liveIn(facts)) {
+  for (const replica of lastHeard(facts)) {
     check(
       `the hub credential of ${labelOf(replica)}`,
       replica.credential,
@@ -52,7 +65,8 @@ export function checkCredentials(facts: Facts): Finding[] {
       `Replace it in the cluster, then run ${rejoin}.`,
     );
   }
-  if (findings.length === 0)
+  if (!facts.replicas.value) findings.push(unknown("the services' credentials are not known", "See above."));
+  if (findings.length === 0 && credentials.value)
     findings.push(ok(`of ${countOf(checked, "credential")} with an end, none is near it`));
   return [...findings, ...unseen("credentials", "the members' credentials", credentials)];
 }

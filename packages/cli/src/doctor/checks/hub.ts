@@ -8,7 +8,7 @@ const { ok, warning, failure } = findingsIn("hub");
 export function checkHub({ ready, identity, held }: Facts): Finding[] {
   const findings = [...unseen("hub", "its health", ready), ...unseen("hub", "its identity", identity)];
   if (ready.value === false)
-    findings.push(
+    findings.unshift(
       failure(
         "its API server is not ready",
         "See which check fails with `kubectl get --raw '/readyz?verbose'`.",

@@ -34,10 +34,12 @@ export function checkMembers(facts: Facts): Finding[] {
   const ready = members.value.filter((member) => readinessOf(member)?.status === "True").length;
   const count = `${ready} of ${countOf(members.value.length, "member")}`;
   // A Cluster's status is only as current as the service that writes it.
-  const isCurrent =
-    !facts.replicas.value ||
-    liveIn(facts).some(({ services, trouble }) => services.includes("status") && !trouble);
-  if (!isCurrent)
+  if (!facts.replicas.value)
+    return [
+      unknown(`${count} were last recorded as Ready`, "That is current only if the services work."),
+      ...findings,
+    ];
+  if (!liveIn(facts).some(({ services, trouble }) => services.includes("status") && !trouble))
     return [unknown(`${count} were Ready when status last worked`, "Mend the services first."), ...findings];
   return ready > 0 ? [ok(`${count} Ready`), ...findings] : findings;
 }

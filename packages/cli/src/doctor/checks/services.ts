@@ -26,7 +26,7 @@ export function checkBus(facts: Facts): Finding[] {
         .filter(({ trouble }) => trouble === cause)
         .map(labelOf)
         .join(", ")}: ${cause}`,
-      "Check that NATS is up with JetStream, and the services' --nats. They connect again by themselves.",
+      "Check that NATS is up with JetStream, and the services' --nats and --events-nats. They connect again by themselves.",
     ),
   );
   if (live.length === 0) findings.push(unknown("no service tells how NATS is", "See the services below."));
@@ -78,6 +78,15 @@ export function checkServices(facts: Facts): Finding[] {
       );
     }
   }
+
+  for (const replica of live)
+    if (replica.complaint)
+      findings.push(
+        warning(
+          `${labelOf(replica)} ${replica.complaint}`,
+          "Nothing of that kind is placed meanwhile. See its log.",
+        ),
+      );
 
   const console = facts.console.value;
   if (console === "none" && live.some(({ services }) => services.includes("console")))

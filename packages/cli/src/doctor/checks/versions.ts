@@ -2,7 +2,7 @@ import type { Facts } from "../facts.ts";
 import { type Finding, findingsIn, unseen } from "../finding.ts";
 import { labelOf, liveIn } from "./services.ts";
 
-const { ok, warning } = findingsIn("versions");
+const { ok, warning, unknown } = findingsIn("versions");
 
 /** The first with admission policies, and with exec over a WebSocket. */
 const OLDEST_KUBERNETES = 30;
@@ -60,6 +60,8 @@ export function checkVersions(facts: Facts): Finding[] {
         ),
       );
   }
+  if (live.length === 0 || !members.value)
+    findings.push(unknown("the versions of the services, or of the members, are not known", "See above."));
   if (findings.length === 0)
     findings.push(ok(`no skew: Skerry ${release}, and Kubernetes ${kubernetesVersion} on the hub`));
   return [...findings, ...unseen("versions", "what `init` installed", outdated)];
