@@ -3,9 +3,11 @@ import { once } from "node:events";
 import { expect, onTestFinished } from "vitest";
 import { ENTRY } from "./entry.ts";
 
-/** Starts a Node program, which ends with the test at the latest. */
-export function startNode(...args: string[]) {
-  const child = spawn(process.execPath, args);
+export const startNode = (...args: string[]) => startProgram(process.execPath, args);
+
+/** Starts a program, which ends with the test at the latest. */
+export function startProgram(program: string, args: readonly string[]) {
+  const child = spawn(program, args);
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log += text));
   const closed = once(child, "close");

@@ -5,18 +5,18 @@
  * `failure` says why, and the caller begins a new one and reads everything again. Starting is the only
  * way to recover, so a restarted, wiped or replaced broker needs no code of its own.
  */
-import { Kvm } from "@nats-io/kv";
 import { headers, nanos } from "@nats-io/transport-node";
 import { messageOf } from "@skerry/kube";
 import { type Span, spanOf } from "./event-position.ts";
 import { ensureEventStream } from "./event-stream.ts";
 import { cloudEventOf, type Emit, EVENT_PREFIX, EVENT_STREAM } from "./events.ts";
 import { type Feed, follow } from "./feed.ts";
-import { type Link, openLink, type Server } from "./link.ts";
+import { type Link, openLink } from "./link.ts";
 import { Mirror } from "./mirror.ts";
 import { Decoder, type Entry } from "./record.ts";
 import { Register } from "./register.ts";
-import { ensureStream, isMissingStream } from "./streams.ts";
+import type { Server } from "./server.ts";
+import { ensureBucket, ensureStream, isMissingStream } from "./streams.ts";
 import { partitionIn, subjectOf } from "./subject.ts";
 import { memberOfStream, type MemberTopic, type Topic } from "./topic.ts";
 import { type Share, Writer } from "./writer.ts";
@@ -29,6 +29,8 @@ export interface BusOptions {
   readonly eventServer?: Server | undefined;
   /** How long events are kept, in milliseconds. */
   readonly eventsMaxAge?: number | undefined;
+  /** How many of the broker's nodes keep each stream. */
+  readonly replicas?: number | undefined;
   readonly onEvent?: (name: string) => void;
   /** A message that does not parse is skipped, after this is told. */
   readonly onUnreadable: (subject: string, cause: string) => void;
@@ -59,11 +61,11 @@ export class Bus {
   readonly failure: AbortSignal = this.#failure.signal;
 
   static async open(options: BusOptions): Promise<Bus> {
-    const { server, eventServer, eventsMaxAge } = options;
-    const link = await openLink(server);
+    const { server, eventServer, eventsMaxAge, replicas } = options;
+    const link = await openLink(server, replicas);
     let eventLink = link;
     try {
-      if (eventServer) eventLink = await openLink(eventServer);
+      if (eventServer) eventLink = await openLink(eventServer, replicas);
       await ensureEventStream(eventLink, eventsMaxAge);
       return new Bus(link, eventLink, options);
     } catch (error) {
@@ -182,7 +184,7 @@ export class Bus {
   }
 
   async register(name: string): Promise<Register> {
-    return new Register(await new Kvm(this.#link.stream).create("SKERRY_LEASES", { history: 1 }), name);
+    return new Register(await ensureBucket(this.#link, "SKERRY_LEASES"), name);
   }
 
   /** Each stream that belongs to a member, with that member's name. */

@@ -12,11 +12,11 @@ export {
   EVENT_TYPE_PREFIX,
   eventSchemas,
 } from "./events.ts";
-export { parseServer, type Server } from "./link.ts";
 export { Mirror } from "./mirror.ts";
 export { isBusKey, newBusKey } from "./pull/key.ts";
 export { EXPORTS, subjectsOf } from "./pull/subjects.ts";
 export { newPrivateKey, publicKeyOf, seal, unseal } from "./seal.ts";
+export { authorityOf, credentialOf, parseServer, type Server } from "./server.ts";
 export {
   type Apply,
   type Desired,

@@ -1,6 +1,8 @@
+import { randomInt } from "node:crypto";
 import { type JetStreamClient, type JetStreamManager, jetstreamManager } from "@nats-io/jetstream";
-import { AuthorizationError, connect, type NatsConnection } from "@nats-io/transport-node";
+import { AuthorizationError, connect, type NatsConnection, type TlsOptions } from "@nats-io/transport-node";
 import { messageOf, UserError } from "@skerry/kube";
+import { authorityOf, credentialOf, type Server } from "./server.ts";
 
 /** Generous, because a time-out ends the session, and a busy machine is no reason for that. */
 const REQUEST_TIMEOUT_MS = 20_000;
@@ -10,59 +12,62 @@ export interface Link {
   readonly nats: NatsConnection;
   readonly stream: JetStreamClient;
   readonly admin: JetStreamManager;
+  /** The least number of the broker's nodes that keep each stream. */
+  readonly replicas: number;
 }
 
-export interface Server {
-  /** Free of credentials, and so fit for a log. */
-  readonly address: string;
-  readonly tls: boolean;
-  readonly credential: { user: string; pass: string } | { token: string } | undefined;
-}
+/** Tries the broker's nodes in a random order. The files that `server` names are read anew. */
+export async function connectTo(server: Server): Promise<NatsConnection> {
+  const { address, tls } = server;
+  const [credential, ca] = [credentialOf(server), authorityOf(server)];
+  const dial = (node: string) =>
+    connect({
+      servers: node,
+      ...credential,
+      // Without `host`, the client would check an IP address's certificate against "localhost".
+      ...((tls || ca) && { tls: { host: hostOf(node), ...(ca && { ca }) } as TlsOptions }),
+      name: "skerry",
+      reconnect: false,
+      timeout: 5000,
+      pingInterval: 5000,
+      maxPingOut: 4,
+      // A stack trace for each request costs two thirds of the publishing rate.
+      noAsyncTraces: true,
+    });
 
-/** Reads `nats://[user:password@]host[:port]`, or a token in place of both; `tls://` insists on TLS. */
-export function parseServer(text: string): Server {
-  const written = text.includes("://") ? text : `nats://${text}`;
-  const url = URL.canParse(written) ? new URL(written) : undefined;
-  if (!url?.hostname || !["nats:", "tls:"].includes(url.protocol)) {
-    throw new UserError("the address of NATS is not valid", "Write it as nats://[USER:PASSWORD@]HOST:PORT.");
+  let failure: unknown;
+  const nodes = address.split(",");
+  while (nodes.length > 0) {
+    try {
+      return await dial(nodes.splice(randomInt(nodes.length), 1).join());
+    } catch (error) {
+      failure = error;
+      if (error instanceof AuthorizationError) break;
+    }
   }
-  const user = decodeURIComponent(url.username);
-  const pass = decodeURIComponent(url.password);
-  const token = user ? { token: user } : undefined;
-  return {
-    address: `${url.hostname}:${url.port || 4222}`,
-    tls: url.protocol === "tls:",
-    credential: pass ? { user, pass } : token,
-  };
+  if (failure instanceof AuthorizationError) {
+    throw new UserError(
+      `NATS at ${address} refused the credential`,
+      server.passwordFile
+        ? `Check the user in its URL, and the password in ${server.passwordFile}.`
+        : "Put the user and password in its URL.",
+    );
+  }
+  throw new UserError(
+    `cannot reach NATS at ${address}: ${messageOf(failure)}`,
+    /certificate/i.test(messageOf(failure))
+      ? "Give the authority of its certificate, and a name that the certificate has."
+      : "Start it with `nats-server -js`, or correct its address.",
+  );
 }
 
-export function connectTo({ address, tls, credential }: Server): Promise<NatsConnection> {
-  return connect({
-    servers: address,
-    ...credential,
-    ...(tls && { tls: {} }),
-    name: "skerry",
-    reconnect: false,
-    timeout: 5000,
-    pingInterval: 5000,
-    maxPingOut: 4,
-    // A stack trace for each request costs two thirds of the publishing rate.
-    noAsyncTraces: true,
-  }).catch((error: unknown) => {
-    throw error instanceof AuthorizationError
-      ? new UserError(`NATS at ${address} refused the credential`, "Put the user and password in its URL.")
-      : new UserError(
-          `cannot reach NATS at ${address}: ${messageOf(error)}`,
-          "Start it with `nats-server -js`, or correct its address.",
-        );
-  });
-}
+const hostOf = (node: string) => node.replace(/:\d+$/, "").replaceAll(/[[\]]/g, "");
 
-export async function openLink(server: Server): Promise<Link> {
+export async function openLink(server: Server, replicas = 1): Promise<Link> {
   const nats = await connectTo(server);
   try {
     const admin = await jetstreamManager(nats, { timeout: REQUEST_TIMEOUT_MS });
-    return { nats, admin, stream: admin.jetstream() };
+    return { nats, admin, stream: admin.jetstream(), replicas };
   } catch (error) {
     await nats.close();
     throw new UserError(

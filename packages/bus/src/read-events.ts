@@ -9,7 +9,8 @@ import type { NatsConnection } from "@nats-io/transport-node";
 import { pause, UserError } from "@skerry/kube";
 import { nextAfter, type Position, spanOf } from "./event-position.ts";
 import { CloudEvent, EVENT_STREAM } from "./events.ts";
-import { connectTo, type Server } from "./link.ts";
+import { connectTo } from "./link.ts";
+import type { Server } from "./server.ts";
 import { isMissingStream } from "./streams.ts";
 
 const BATCH = 256;

@@ -1,18 +1,43 @@
 import { JetStreamApiCodes, JetStreamApiError, type StreamConfig } from "@nats-io/jetstream";
+import { type KV, Kvm } from "@nats-io/kv";
+import { messageOf } from "@skerry/kube";
 import type { Link } from "./link.ts";
 
-/** A stream that exists is used as it is, so that an operator can give it replicas or other limits. */
+/** A stream that exists keeps its own limits, which an operator may have set. It only gains replicas. */
 export async function ensureStream(
   link: Link,
   config: Partial<StreamConfig> & { name: string },
 ): Promise<void> {
   try {
-    await link.admin.streams.info(config.name);
+    await replicate(link, config.name);
   } catch (error) {
     if (!isMissingStream(error)) throw error;
-    await link.admin.streams.add(config);
+    await link.admin.streams.add({ ...config, num_replicas: link.replicas }).catch(blameReplicas(link));
   }
 }
+
+export async function ensureBucket(link: Link, name: string): Promise<KV> {
+  const bucket = await new Kvm(link.stream)
+    .create(name, { history: 1, replicas: link.replicas })
+    .catch(blameReplicas(link));
+  if (link.replicas > 1) await replicate(link, `KV_${name}`);
+  return bucket;
+}
+
+async function replicate(link: Link, name: string): Promise<void> {
+  const { config } = await link.admin.streams.info(name);
+  if (config.num_replicas >= link.replicas) return;
+  await link.admin.streams.update(name, { num_replicas: link.replicas }).catch(blameReplicas(link));
+}
+
+const blameReplicas =
+  ({ replicas }: Link) =>
+  (error: unknown): never => {
+    if (replicas === 1) throw error;
+    throw new Error(`NATS cannot keep a stream on ${replicas} nodes (--nats-replicas): ${messageOf(error)}`, {
+      cause: error,
+    });
+  };
 
 export const isMissingStream = (error: unknown): boolean =>
   error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound;

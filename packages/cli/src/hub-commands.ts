@@ -17,6 +17,10 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
       "--events-url <url>",
       "where `skerry events` is to read, with a reader's credential (or SKERRY_EVENTS_URL)",
     )
+    .option(
+      "--events-ca-file <file>",
+      "the authority of that broker's certificate, if the system's will not do",
+    )
     .option("--console-url <url>", "where commands are to find the console (or SKERRY_CONSOLE_URL)")
     .option("--console-ca-file <file>", "the authority of its certificate, if the system's will not do")
     .action(async (options) => (await import("./commands/init.ts")).init(andGlobal(options), signal));
@@ -60,6 +64,7 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
     .option("-n, --namespace <name>", "only about objects in this namespace")
     .option("--member <name>", "only about this member")
     .option("--events-url <url>", "where to read (default: SKERRY_EVENTS_URL, then what the hub holds)")
+    .option("--events-ca-file <file>", "the authority of the broker's certificate (or SKERRY_EVENTS_CA_FILE)")
     .addOption(new Option("-o, --output <format>", "one CloudEvent on each line").choices(["json"]))
     .addHelpText("after", "\nGiven a URL it does not ask the hub, so write KIND in full and in the singular.")
     .action(async (what, options) =>
@@ -88,6 +93,10 @@ export function addHubCommands(program: Command, signal: AbortSignal): void {
     )
     .option("--nats <url>", "the bus, as nats://[USER:PASSWORD@]HOST:PORT (required)")
     .option("--events-nats <url>", "where events go, if not to --nats")
+    .option("--nats-ca-file <file>", "insist on TLS to both, and trust these authorities")
+    .option("--nats-password-file <file>", "the password of the user in --nats")
+    .option("--events-nats-password-file <file>", "the password of the user in --events-nats")
+    .option("--nats-replicas <count>", "how many nodes of NATS keep each stream (default: 1)")
     .option(
       "--events-max-age <duration>",
       "how long events are kept (default: as the stream has it, at first 168h)",

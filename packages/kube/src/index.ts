@@ -14,6 +14,7 @@ export { certificatesIn, holderOf, PROOF_SCHEME, proveCertificate } from "./cert
 export { CHANNEL, EXEC_PROTOCOL, frameOf } from "./channels.ts";
 export { type Collection, FIELD_MANAGER, Kube } from "./client.ts";
 export { countOf } from "./count-of.ts";
+export { readAuthorities, readCredentialFile, readPassword, wholeCertificates } from "./credential-files.ts";
 export type { Resource } from "./discovery.ts";
 export { type Form, itemsOf } from "./form.ts";
 export {

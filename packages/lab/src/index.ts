@@ -5,6 +5,7 @@ export { LabDescription, labProcesses, readLab } from "./description.ts";
 export { stopLab } from "./down.ts";
 export type { SkerryCommand } from "./lab.ts";
 export { startPart, stopPart } from "./parts.ts";
+export { assignPorts } from "./ports.ts";
 export { isAlive } from "./processes/identity.ts";
 export type { Running } from "./processes/table.ts";
 export type { ProgramName } from "./programs/catalog.ts";

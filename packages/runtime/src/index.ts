@@ -11,6 +11,7 @@ export type { Context, Host, Service } from "./service.ts";
 export {
   MAX_WITHDRAWALS,
   readAllowList,
+  readAuthoritySetting,
   readConsoleSettings,
   readEventsUrl,
   readSettings,

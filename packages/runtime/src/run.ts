@@ -112,6 +112,7 @@ async function runSession(self: Process, services: readonly Service[], signal: A
     server: settings.nats,
     eventServer: settings.eventsNats,
     eventsMaxAge: settings.eventsMaxAge,
+    replicas: settings.natsReplicas,
     onEvent: (type) => metrics.events.inc({ type }),
     onUnreadable(subject, cause) {
       metrics.unreadable.inc();

@@ -18,11 +18,32 @@ test("a flag wins over its variable, and the address of NATS is kept apart from 
   });
 });
 
+test("the nodes of a cluster share one credential", () => {
+  expect(readSettings({ nats: "tls://me:a,b@one,[::1]:4333" }, {}).nats).toEqual({
+    address: "one:4222,[::1]:4333",
+    tls: true,
+    credential: { user: "me", pass: "a,b" },
+  });
+});
+
 test.each([
   [{}, "--nats is wrong: it is required"],
   [{ nats: "http://me:secret@bus" }, "--nats is wrong: it must be nats://"],
   [{ nats: "bus", listen: "8080" }, "--listen is wrong: it must be HOST:PORT"],
   [{ nats: "bus", eventsNats: "nats://" }, "--events-nats is wrong"],
+  [{ nats: "nats://a,nats://b" }, "--nats is wrong"],
+  [{ nats: "a,,b" }, "--nats is wrong"],
+  [{ nats: "bus", natsReplicas: "0" }, "--nats-replicas is wrong"],
+  [{ nats: "bus", natsCaFile: "missing.crt" }, "--nats-ca-file is wrong: there is no file missing.crt"],
+  [{ nats: "bus", natsCaFile: import.meta.dirname }, "is not a regular file"],
+  [{ nats: "bus", natsCaFile: import.meta.filename }, "holds no certificate"],
+  [{ nats: "me@bus", natsPasswordFile: import.meta.filename }, "is not one line of text"],
+  [{ nats: "bus", natsPasswordFile: "a" }, "--nats-password-file is wrong: the URL must name a user"],
+  [{ nats: "me:secret@bus", natsPasswordFile: "a" }, "and no password"],
+  [
+    { nats: "bus", eventsNatsPasswordFile: "a" },
+    "--events-nats-password-file is wrong: it needs --events-nats",
+  ],
   [{ nats: "bus", logLevel: "loud" }, "--log-level is wrong"],
   [{ nats: "bus", allowUrls: "a.test" }, "--allow-urls is wrong"],
   [{ nats: "bus", maxWithdrawals: "-1" }, "--max-withdrawals is wrong"],

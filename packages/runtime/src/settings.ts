@@ -1,6 +1,6 @@
 import { ConsoleAddress, Duration, millisecondsOf } from "@skerry/api";
-import { parseServer } from "@skerry/bus";
-import { messageOf, UserError } from "@skerry/kube";
+import { credentialOf, parseServer, type Server } from "@skerry/bus";
+import { messageOf, readAuthorities, UserError } from "@skerry/kube";
 import * as z from "zod";
 
 const NATS_FORM = "it must be nats://[USER:PASSWORD@]HOST:PORT";
@@ -33,6 +33,14 @@ const Settings = z.object({
   context: z.string().optional(),
   nats: NatsServer,
   eventsNats: NatsServer.optional(),
+  natsCaFile: z.string().optional(),
+  natsPasswordFile: z.string().optional(),
+  eventsNatsPasswordFile: z.string().optional(),
+  natsReplicas: z
+    .string()
+    .regex(/^[1-5]$/, "it must be a whole number from 1 to 5")
+    .transform(Number)
+    .optional(),
   eventsMaxAge: Milliseconds.refine(
     (ms) => ms >= 1000,
     "it must be a duration of at least 1s, such as 720h",
@@ -74,7 +82,30 @@ export type Settings = z.infer<typeof Settings>;
 type Flags = Readonly<Record<string, unknown>>;
 
 /** Each setting is a flag and an environment variable. The flag wins. */
-export const readSettings = (flags: Flags, env: NodeJS.ProcessEnv): Settings => read(Settings, flags, env);
+export function readSettings(flags: Flags, env: NodeJS.ProcessEnv): Settings {
+  const settings = read(Settings, flags, env);
+  const { natsCaFile: caFile, eventsNats } = settings;
+  if (caFile !== undefined) checked("natsCaFile", () => readAuthorities(caFile));
+  if (!eventsNats && settings.eventsNatsPasswordFile !== undefined)
+    throw wrongSetting("eventsNatsPasswordFile", "it needs --events-nats");
+
+  const withFiles = (server: Server, name: "natsPasswordFile" | "eventsNatsPasswordFile") => {
+    const whole = { ...server, caFile, passwordFile: settings[name] };
+    checked(name, () => credentialOf(whole));
+    return whole;
+  };
+  return {
+    ...settings,
+    nats: withFiles(settings.nats, "natsPasswordFile"),
+    eventsNats: eventsNats && withFiles(eventsNats, "eventsNatsPasswordFile"),
+  };
+}
+
+/** The certificates in the file that a flag or its variable names. */
+export function readAuthoritySetting(name: string, flags: Flags, env: NodeJS.ProcessEnv): string | undefined {
+  const file = read(z.object({ [name]: z.string().optional() }), flags, env)[name];
+  return file === undefined ? undefined : checked(name, () => readAuthorities(file));
+}
 
 /** The one setting that commands share with the services. */
 export const readAllowList = (allowUrls: string | undefined, env: NodeJS.ProcessEnv): string[] =>
@@ -95,11 +126,7 @@ export const readEventsUrl = (eventsUrl: string | undefined, env: NodeJS.Process
 
 /** Where commands are to find the console, if the flags or their variables say. */
 export const readConsoleSettings = (flags: Flags, env: NodeJS.ProcessEnv) =>
-  read(
-    z.object({ consoleUrl: ConsoleAddress.shape.url.optional(), consoleCaFile: z.string().optional() }),
-    flags,
-    env,
-  );
+  read(z.object({ consoleUrl: ConsoleAddress.shape.url.optional() }), flags, env);
 
 function read<Schema extends z.ZodObject>(
   schema: Schema,
@@ -114,12 +141,22 @@ function read<Schema extends z.ZodObject>(
   if (result.success) return result.data;
 
   const [issue] = result.error.issues;
-  const name = String(issue?.path[0]);
-  throw new UserError(
-    `the setting ${flagOf(name)} is wrong: ${messageOf(issue?.message)}`,
+  throw wrongSetting(String(issue?.path[0]), issue?.message);
+}
+
+function checked<Value>(name: string, use: () => Value): Value {
+  try {
+    return use();
+  } catch (error) {
+    throw wrongSetting(name, error);
+  }
+}
+
+const wrongSetting = (name: string, cause: unknown) =>
+  new UserError(
+    `the setting ${flagOf(name)} is wrong: ${messageOf(cause)}`,
     `Set it with ${flagOf(name)} or ${variableOf(name)}.`,
   );
-}
 
 const flagOf = (name: string) => `--${name.replaceAll(/[A-Z]/g, "-$&").toLowerCase()}`;
 const variableOf = (name: string) => `SKERRY_${name.replaceAll(/[A-Z]/g, "_$&").toUpperCase()}`;

@@ -2,7 +2,7 @@ import { pipeline } from "node:stream/promises";
 import { EVENTS_READER, readSecret } from "@skerry/api";
 import { type EventFilter, filterOf, parseServer, readEvents } from "@skerry/bus";
 import { groupKindOf, hasCode, type KubeconfigChoice, messageOf, UserError } from "@skerry/kube";
-import { readEventsUrl } from "@skerry/runtime";
+import { readAuthoritySetting, readEventsUrl } from "@skerry/runtime";
 import { lineOf } from "../events/line.ts";
 import { replayOf, type ReplayOptions } from "../events/replay.ts";
 import { withHub } from "../hub.ts";
@@ -11,6 +11,7 @@ import { resourceNamed, splitName } from "../resource-names.ts";
 
 export interface EventsOptions extends KubeconfigChoice, EventFilter, ReplayOptions {
   readonly eventsUrl?: string;
+  readonly eventsCaFile?: string;
   readonly output?: "json";
 }
 
@@ -24,6 +25,7 @@ export async function events(
   const object = what === undefined ? undefined : splitName(what);
   let isWanted = filterOf(options, object);
   let url = readEventsUrl(options.eventsUrl, process.env);
+  let ca = readAuthoritySetting("eventsCaFile", { ...options }, process.env);
 
   url ??= await withHub(options, async (hub) => {
     // The hub knows a kind's plural and short names too.
@@ -39,6 +41,7 @@ export async function events(
         "Ask for that right, or give --events-url.",
       );
     });
+    ca ??= readSecret(secret)["ca"];
     return readSecret(secret)["url"];
   });
   if (!url)
@@ -47,7 +50,7 @@ export async function events(
       "Give --events-url, or tell the hub with `skerry init --events-url`.",
     );
 
-  const server = parseServer(url);
+  const server = { ...parseServer(url), ca };
   const onOutage = (error: unknown) => warn(`${messageOf(error)}; waiting for it, and then catching up`);
   async function* lines() {
     for await (const { sequence, event } of readEvents(server, { ...replay, onOutage }, signal)) {

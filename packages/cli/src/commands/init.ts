@@ -10,7 +10,7 @@ import {
   SYSTEM_NAMESPACE,
 } from "@skerry/api";
 import { KindNotServed, type Kube, type KubeconfigChoice, UserError, poll } from "@skerry/kube";
-import { readEventsUrl } from "@skerry/runtime";
+import { readAuthoritySetting, readEventsUrl } from "@skerry/runtime";
 import { ensure, manifestAt } from "../ensure.ts";
 import { requireAdmission } from "../hub-setup/admission.ts";
 import { consoleAddressManifests, type ConsoleOptions } from "../hub-setup/console-address.ts";
@@ -20,6 +20,7 @@ import { refuseWorkloadControllers } from "../workload-controllers.ts";
 
 export interface InitOptions extends KubeconfigChoice, ConsoleOptions {
   readonly eventsUrl?: string;
+  readonly eventsCaFile?: string;
 }
 
 const SERVED_MS = 60_000;
@@ -27,6 +28,9 @@ const SERVED_MS = 60_000;
 /** Installs what a hub needs, or upgrades it. The hub's identity and key are made once and never replaced. */
 export function init(options: InitOptions, signal: AbortSignal): Promise<void> {
   const url = readEventsUrl(options.eventsUrl, process.env);
+  const ca = readAuthoritySetting("eventsCaFile", { ...options }, process.env);
+  if (ca && !url)
+    throw new UserError("--events-ca-file is for the server that --events-url names", "Give both.");
   const consoleAddress = consoleAddressManifests(options);
   return withHub(options, async (hub) => {
     const isNew = !(await hub.get(HUB_KEY, signal));
@@ -47,7 +51,8 @@ export function init(options: InitOptions, signal: AbortSignal): Promise<void> {
       manifestAt(HUB_KEY, { data: secretData({ key: randomBytes(32).toString("hex") }) }),
       signal,
     );
-    if (url) await hub.apply(manifestAt(EVENTS_READER, { data: secretData({ url }) }), signal);
+    if (url)
+      await hub.apply(manifestAt(EVENTS_READER, { data: secretData({ url, ...(ca && { ca }) }) }), signal);
     for (const manifest of consoleAddress) await hub.apply(manifest, signal);
 
     console.log(

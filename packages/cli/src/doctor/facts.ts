@@ -157,9 +157,9 @@ async function credentialsOf(hub: Kube, members: readonly Cluster[], signal: Abo
 }
 
 async function tryEvents(hub: Kube, signal: AbortSignal): Promise<Endpoint | "none"> {
-  const url = readSecret(await hub.get(EVENTS_READER, signal))["url"];
+  const { url, ca } = readSecret(await hub.get(EVENTS_READER, signal));
   if (!url) return "none";
-  const server = parseServer(url);
+  const server = { ...parseServer(url), ca };
   const { address } = server;
   return readEvents(server, { follow: false }, signal)
     .next()

@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
 import { CONSOLE_ADDRESS, type ConsoleAddress } from "@skerry/api";
-import { certificatesIn, type Manifest, messageOf, UserError } from "@skerry/kube";
-import { readConsoleSettings } from "@skerry/runtime";
+import { type Manifest, UserError } from "@skerry/kube";
+import { readAuthoritySetting, readConsoleSettings } from "@skerry/runtime";
 import { manifestAt } from "../ensure.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
@@ -13,15 +12,13 @@ export interface ConsoleOptions {
 
 /** What tells every user of the hub where the console is. Nothing, unless the options say. */
 export function consoleAddressManifests(options: ConsoleOptions): Manifest[] {
-  const { consoleUrl: url, consoleCaFile } = readConsoleSettings({ ...options }, process.env);
+  const { consoleUrl: url } = readConsoleSettings({ ...options }, process.env);
+  const ca = readAuthoritySetting("consoleCaFile", { ...options }, process.env);
   if (url === undefined) {
-    if (consoleCaFile === undefined) return [];
+    if (ca === undefined) return [];
     throw new UserError("--console-ca-file is for the server that --console-url names", "Give both.");
   }
-  const data: ConsoleAddress = {
-    url,
-    ca: consoleCaFile === undefined ? undefined : authoritiesIn(consoleCaFile),
-  };
+  const data: ConsoleAddress = { url, ca };
   const named = (kind: string) => ({
     ...CONSOLE_ADDRESS,
     apiVersion: `${RBAC}/v1`,
@@ -42,18 +39,4 @@ export function consoleAddressManifests(options: ConsoleOptions): Manifest[] {
       subjects: [{ apiGroup: RBAC, kind: "Group", name: "system:authenticated" }],
     }),
   ];
-}
-
-/** Only the certificates, since all users may read them and the file may hold a key too. */
-function authoritiesIn(file: string): string {
-  try {
-    const certificates = certificatesIn(readFileSync(file, "utf8"));
-    if (certificates.length === 0) throw new Error(`${file} holds no certificate`);
-    return certificates.join("");
-  } catch (error) {
-    throw new UserError(
-      `the setting --console-ca-file is wrong: ${messageOf(error)}`,
-      "Name a file of certificates in PEM.",
-    );
-  }
 }

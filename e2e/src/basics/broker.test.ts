@@ -1,0 +1,113 @@
+import { join } from "node:path";
+import { jetstreamManager } from "@nats-io/jetstream";
+import { Bus, interests } from "@skerry/bus";
+import { assignPorts, createAuthority, findProgram, issueCertificate } from "@skerry/lab";
+import { readSettings } from "@skerry/runtime";
+import { expect, onTestFinished, test } from "vitest";
+import { connectTo } from "../support/nats.ts";
+import { startProgram } from "../support/process.ts";
+import { ok, refused, skerry } from "../support/run.ts";
+import { aFolder } from "../support/scratch.ts";
+import { signal } from "../support/site.ts";
+
+const program = await findProgram("nats-server", { signal });
+
+async function aBroker(file: string) {
+  const broker = startProgram(program, ["--config", file]);
+  await expect.poll(broker.log).toContain("Server is ready");
+  return broker;
+}
+
+async function open({ nats, natsReplicas }: ReturnType<typeof readSettings>) {
+  const bus = await Bus.open({ server: nats, replicas: natsReplicas, onUnreadable: () => undefined });
+  onTestFinished(() => bus.close());
+  return bus;
+}
+
+test("each connection to NATS reads the authority and the password anew", async () => {
+  const { dir, write } = aFolder();
+  const address = `127.0.0.1:${(await assignPorts(["nats"], {}))["nats"]}`;
+  const configure = async (password: string, host = "127.0.0.1") => {
+    const authority = await createAuthority("bus");
+    const { cert, key } = await issueCertificate(authority, { name: "nats", hosts: [host] });
+    const config = {
+      listen: address,
+      jetstream: { store_dir: dir },
+      tls: { cert_file: write("tls.crt", cert), key_file: write("tls.key", key) },
+      authorization: { users: [{ user: "skerry", password }] },
+    };
+    return { file: write("nats.conf", JSON.stringify(config)), ca: authority.cert };
+  };
+  const first = await configure("one");
+  const broker = await aBroker(first.file);
+  const files = { natsCaFile: write("ca.crt", first.ca), natsPasswordFile: write("password", "one\n") };
+  const settings = readSettings({ nats: `nats://skerry@${address}`, ...files }, {});
+  const bus = await open(settings);
+
+  const events = ["events", "--no-follow", "--events-url", `tls://skerry:one@${address}`];
+  expect(await refused(skerry(...events))).toContain("Give the authority");
+  await ok(skerry(...events, "--events-ca-file", files.natsCaFile));
+
+  const second = await configure("two");
+  broker.send("SIGHUP");
+  await expect.poll(() => bus.failure.aborted).toBe(true);
+  await expect(open(settings)).rejects.toThrow("certificate");
+  write("ca.crt", second.ca);
+  await expect(open(settings)).rejects.toThrow("refused the credential");
+  write("password", "two");
+  const next = await open(settings);
+
+  write("ca.crt", (await configure("three", "localhost")).ca);
+  broker.send("SIGHUP");
+  await expect.poll(() => next.failure.aborted).toBe(true);
+  await expect(open(settings)).rejects.toThrow("does not match certificate's altnames");
+});
+
+test("on three nodes of NATS, what was stored outlives the node that led it", async () => {
+  const { dir, write } = aFolder();
+  const names = ["a", "b", "c"];
+  const ports = await assignPorts([...names, ...names.map((name) => `route-${name}`)], {});
+  const at = (name: string) => `127.0.0.1:${ports[name]}`;
+  const routes = names.map((name) => `nats://${at(`route-${name}`)}`);
+  const nodes = await Promise.all(
+    names.map((name) => {
+      const cluster = { name: "bus", listen: at(`route-${name}`), routes };
+      const config = {
+        server_name: name,
+        listen: at(name),
+        jetstream: { store_dir: join(dir, name) },
+        cluster,
+      };
+      return aBroker(write(`${name}.conf`, JSON.stringify(config)));
+    }),
+  );
+  await expect.poll(() => nodes.map(({ log }) => log()).join()).toContain("metadata leader");
+
+  const topic = interests("kept");
+  const end = new AbortController();
+  onTestFinished(() => end.abort());
+  /** As a service does, it begins again after any failure. */
+  const store = (kind: string, natsReplicas: string) =>
+    expect.poll(async () => {
+      const bus = await open(readSettings({ nats: names.map(at).join(), natsReplicas }, {}));
+      await (await bus.register(kind)).write(kind, 0);
+      const writer = await bus.writer(topic, () => true, end.signal);
+      await writer.put(kind, { apiVersion: "v1", kind, scope: "all" });
+      return writer.keys().sort();
+    });
+  await store("A", "1").toEqual(["A"]);
+  await store("B", "3").toEqual(["A", "B"]);
+
+  const nats = await connectTo(at("a"));
+  onTestFinished(() => nats.close());
+  const { streams } = await jetstreamManager(nats);
+  const followers = async () =>
+    (await streams.list().next()).map(
+      ({ cluster }) => cluster?.replicas?.filter(({ current }) => current).length,
+    );
+  await expect.poll(followers).toEqual([2, 2, 2]);
+
+  const leader = (await streams.info(topic.stream.name)).cluster?.leader ?? "";
+  await nodes[names.indexOf(leader)]?.stop("SIGKILL");
+  await store("C", "3").toEqual(["A", "B", "C"]);
+});
