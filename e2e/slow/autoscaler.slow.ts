@@ -1,4 +1,4 @@
-import { API_VERSION, AUTOSCALING_LABEL, conditionOf, HUB, SUSPEND } from "@skerry/api";
+import { API_VERSION, AUTOSCALING_LABEL, conditionOf, HUB, SERVICES, SUSPEND } from "@skerry/api";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { useFleet } from "../src/support/fleet.ts";
 import { autoscalerOf, setLoad } from "../src/support/load.ts";
@@ -6,7 +6,7 @@ import { customKind, deployment, EVENLY, hungry, namespace, only, policy } from 
 import { storedEvents } from "../src/support/nats.ts";
 import { ok, skerry } from "../src/support/run.ts";
 
-const fleet = await useFleet({ name: "autoscaler" });
+const fleet = await useFleet({ split: true, name: "autoscaler" });
 afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 const { hub, members, lab } = fleet;
 
@@ -125,6 +125,16 @@ describe.concurrent("an HPA on the hub", () => {
     );
     await hub.put({ apiVersion: API_VERSION, kind: "ResourceType", metadata: { name: "cog" }, spec });
 
+    await hub.put({
+      apiVersion: "rbac.authorization.k8s.io/v1",
+      kind: "ClusterRole",
+      metadata: { name: "scale-cogs" },
+      rules: [{ apiGroups: [group], resources: ["cogs"], verbs: ["patch"] }],
+    });
+    await ok(
+      hub.kubectl("create clusterrolebinding scale-cogs --clusterrole=scale-cogs --group=skerry:autoscaler"),
+    );
+
     const scaleOne = async (kind, pods) => {
       // The lab has no operator, so a Deployment of the member's own stands in for what one would make.
       const standIn = hungry(name, kind.toLowerCase(), 1, "100m");
@@ -231,9 +241,9 @@ test("a restart writes nothing for a steady HPA, and starts the down-scale windo
   for (const hpa of [steady, idle]) await until(hpa, "ScalingActive", { reason: "ValidMetricFound" });
   const writes = fleet.recordWrites();
 
-  await fleet.stop("services");
+  await Promise.all(SERVICES.map((service) => fleet.stop(service)));
   await loadEach(workloads[1], {});
-  await fleet.start("services");
+  await Promise.all(SERVICES.map((service) => fleet.start(service)));
 
   await until(idle, "AbleToScale", { reason: "ScaleDownStabilized" });
   await fleet.settle();
@@ -244,13 +254,13 @@ test("a restart writes nothing for a steady HPA, and starts the down-scale windo
 test("a restored hub scales nothing until it is approved", async () => {
   const web = hungry("scale-steady", "web", 6, "100m");
   const reconciled = async () => {
-    const page = await (await fetch(`${lab.healthUrls.services}/metrics`)).text();
+    const page = await (await fetch(`${lab.healthUrls.autoscaler}/metrics`)).text();
     return Number(/_count\{.*queue="autoscalers",result="done"\} (\d+)/.exec(page)?.[1] ?? 0);
   };
-  await fleet.stop("services");
+  await Promise.all(SERVICES.map((service) => fleet.stop(service)));
   await hub.patch(HUB, { spec: { systemUid: "that-of-another-cluster" } });
   const writes = fleet.recordWrites();
-  await fleet.start("services");
+  await Promise.all(SERVICES.map((service) => fleet.start(service)));
   await expect
     .poll(async () => conditionOf((await hub.get(HUB)).status?.conditions, "Restored")?.status)
     .toBe("True");

@@ -15,6 +15,30 @@ applicationStories(fleet);
 restartStories(fleet, "split-restart");
 scaleOutStories(fleet);
 
+test("each service writes as itself, and the hub has refused none anything", () => {
+  const audit = readFileSync(fleet.lab.auditLogs["hub"] ?? "", "utf8");
+  expect(new Set(audit.match(/(?<="username":")skerry[^"]*/g))).toEqual(
+    new Set(["skerry:scheduler", "skerry:status"]),
+  );
+  for (const service of SERVICES) {
+    expect(readFileSync(join(fleet.lab.logs, `${service}.log`), "utf8")).not.toMatch(/User \\"skerry:/);
+  }
+});
+
+test.each([
+  ["watcher", "update deployments -n shop"],
+  ["scheduler", "patch deployments -n shop"],
+  ["scheduler", "patch clusters.skerry.dev"],
+  ["dispatcher", "list secrets -A"],
+  ["sync", "get secrets -n shop"],
+  ["status", "patch placements.skerry.dev -n shop"],
+  ["autoscaler", "get secrets -n skerry-system"],
+  ["console", "get secrets -n shop"],
+])("%s may not %s", async (service, request) => {
+  const { stdout } = await fleet.hub.kubectl(`auth can-i ${request} --as skerry:${service}`);
+  expect(stdout).toBe("no\n");
+});
+
 test.each(SERVICES)("%s serves its routes, logs JSON and shuts down cleanly", async (service) => {
   const get = async (path) => {
     const response = await fetch(`${fleet.lab.healthUrls[service]}${path}`);

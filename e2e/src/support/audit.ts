@@ -34,6 +34,6 @@ export function recordWrites(auditLog: string): () => Write[] {
       }));
 }
 
-/** The hub's user in the lab, and the service account in a member. */
+/** The hub's users in the lab, and the service account in a member. */
 export const isSkerry = ({ user }: Write): boolean =>
-  user === "skerry" || user === "system:serviceaccount:skerry-system:skerry";
+  /^skerry(:|$)/.test(user) || user === "system:serviceaccount:skerry-system:skerry";

@@ -104,6 +104,7 @@ export {
   ClusterName,
   GROUP,
   hashedName,
+  identityOf,
   isLegalName,
   LAST_APPLIED,
   MEMBER_ANNOTATION,

@@ -59,3 +59,6 @@ export const SERVICES = [
 export const GATEKEEPER = "gatekeeper";
 
 export const RUNNABLE = [...SERVICES, GATEKEEPER] as const;
+
+/** The user, and the group, that a service's role is bound to. */
+export const identityOf = (service: string) => `skerry:${service}`;

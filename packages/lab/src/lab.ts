@@ -1,4 +1,6 @@
+import { identityOf } from "@skerry/api";
 import { messageOf, UserError } from "@skerry/kube";
+import { issueCertificate } from "./certificates.ts";
 import { asAdmin, type Cluster, kubeconfigOf } from "./cluster/cluster.ts";
 import { configFile } from "./cluster/command-line.ts";
 import { startApi, startControllers } from "./cluster/control-plane.ts";
@@ -43,7 +45,7 @@ export class Lab {
   async start(part: string, signal: AbortSignal): Promise<void> {
     const { layout, state, table } = this;
     if (part === NATS) return table.start(configureNats({ layout, ...state }, state.programs.nats), signal);
-    if (servicesOf(state).includes(part)) return table.start(this.#service(part), signal);
+    if (servicesOf(state).includes(part)) return table.start(await this.#service(part), signal);
 
     const cluster = await this.cluster(part);
     await startApi(table, cluster, signal);
@@ -86,10 +88,18 @@ export class Lab {
     };
   }
 
-  #service(name: string): Daemon {
+  /** A service by itself has only the rights that `skerry init` gives it. */
+  async #kubeconfigOf(service: string): Promise<string> {
+    if (service === ALL_SERVICES) return this.layout.servicesKubeconfig;
+    const hub = await this.cluster(HUB);
+    const user = await issueCertificate(hub.credentials.authority, { name: identityOf(service) });
+    return configFile(hub, `skerry-${service}.kubeconfig`, kubeconfigOf([hub], user));
+  }
+
+  async #service(name: string): Promise<Daemon> {
     const address = addressOf(this.state.ports, name);
     const { natsUrl, eventsPublisherUrl } = natsUrls({ layout: this.layout, ...this.state });
-    const hub = ["--kubeconfig", this.layout.servicesKubeconfig, "--context", HUB];
+    const hub = ["--kubeconfig", await this.#kubeconfigOf(name), "--context", HUB];
     // No service can be ready while these are stopped, and whoever stopped them may mean to start them later.
     const canBeReady = () => [HUB, NATS].every((part) => this.table.running(part).length > 0);
 

@@ -1,5 +1,6 @@
+import { identityOf } from "@skerry/api";
 import { groupKindOfType } from "@skerry/interpret";
-import { ApiError, groupKindOf, isConflict, withValueAt } from "@skerry/kube";
+import { ApiError, groupKindOf, hasCode, isConflict, withValueAt } from "@skerry/kube";
 import type { Context } from "@skerry/runtime";
 import type { Autoscaler } from "./autoscalers.ts";
 import type { Decision } from "./decide.ts";
@@ -27,7 +28,10 @@ export async function rescale(
       return `the hub kept ${previous} replicas: see its admission policies`;
   } catch (error) {
     if (!(error instanceof ApiError) || isConflict(error)) throw error;
-    return error.message;
+    const lacksRole = isDescribed && hasCode(error, 403) && error.message.includes("cannot patch resource");
+    return lacksRole
+      ? `${error.message}. Give the group ${identityOf("autoscaler")} that right`
+      : error.message;
   }
   const data = { resource: target, autoscaler: hpa.metadata.name, replicas, previous, message: cause };
   await emit({ name: "autoscaler.scaled", data, occasion: `${uid} ${resourceVersion}` });

@@ -22,7 +22,7 @@ export function belongsInBackup(object: KubeObject): boolean {
       const added = { ...fields, ...without(labels, "kubernetes.io/metadata.name"), ...annotations };
       return (isNamespace(object) && name === SYSTEM_NAMESPACE) || Object.keys(added).length > 0;
     }
-    // Such as an operator's `skerry:services`.
+    // The services' roles are kept, since without them nothing would notice that the hub was restored.
     case "ClusterRole.rbac.authorization.k8s.io":
     case "ClusterRoleBinding.rbac.authorization.k8s.io":
       return name.startsWith("skerry:") && !INSTALLED_ROLES.has(keyOf(refOf(object)));

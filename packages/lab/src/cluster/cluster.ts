@@ -1,5 +1,6 @@
 import { Kube } from "@skerry/kube";
 import { stringify } from "yaml";
+import type { KeyPair } from "../certificates.ts";
 import type { Layout } from "../layout.ts";
 import { addressOf, type Ports } from "../ports.ts";
 import type { Credentials, User } from "./credentials.ts";
@@ -26,7 +27,8 @@ export const serverOf = ({ name, ports }: Cluster) => `https://${addressOf(ports
 export const etcdUrlOf = ({ name, ports }: Cluster) => `https://${addressOf(ports, `${name}.etcd`)}`;
 
 /** A context for each cluster, with the credentials inline. The first is current. */
-export function kubeconfigOf(clusters: readonly Cluster[], user: User): string {
+export function kubeconfigOf(clusters: readonly Cluster[], user: User | KeyPair): string {
+  const pairIn = ({ credentials }: Cluster) => (typeof user === "string" ? credentials.users[user] : user);
   const base64 = (pem: string) => Buffer.from(pem).toString("base64");
   return stringify({
     apiVersion: "v1",
@@ -40,11 +42,11 @@ export function kubeconfigOf(clusters: readonly Cluster[], user: User): string {
         "certificate-authority-data": base64(cluster.credentials.authority.cert),
       },
     })),
-    users: clusters.map(({ name, credentials: { users } }) => ({
-      name,
+    users: clusters.map((cluster) => ({
+      name: cluster.name,
       user: {
-        "client-certificate-data": base64(users[user].cert),
-        "client-key-data": base64(users[user].key),
+        "client-certificate-data": base64(pairIn(cluster).cert),
+        "client-key-data": base64(pairIn(cluster).key),
       },
     })),
   });
