@@ -22,7 +22,7 @@ afterAll(() => skerry("down", "--dir", dir));
 
 describe("bad input starts nothing", { timeout: 30_000 }, () => {
   test.each([
-    [["up", "--real-nodes"], "cannot run real nodes"],
+    [["up", "--nodes", "2"], "--nodes counts real nodes"],
     [["up", "--clusters", "300"], "cannot have 300 members"],
     [["lab", "start", "hub"], "no lab is running"],
   ])("%j", async (args, cause) => {

@@ -45,11 +45,21 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
     "skerry run all --nats nats://nats.internal:4222",
     "skerry run scheduler dispatcher --nats nats://nats.internal:4222 --listen :8080",
   ],
-  up: ["skerry up", "skerry up --detach --clusters 5 --split --dir big-lab"],
+  up: [
+    "skerry up",
+    "skerry up --detach --clusters 5 --split --dir big-lab",
+    "skerry up --real-nodes --clusters 2",
+  ],
   down: ["skerry down --dir big-lab"],
   lab: ["skerry lab stop member-2", "skerry lab start member-2"],
   "lab stop": ["skerry lab stop member-2 --kill"],
   "lab start": ["skerry lab start nats --wipe"],
+  "lab load": ["skerry lab load web.tar --into member-1"],
+  "lab exec": [
+    "skerry lab exec -- curl http://10.200.1.1:30080",
+    "skerry lab exec --node member-1-node-2 -- ip route",
+  ],
+  "lab forward": ["skerry lab forward member-1 30080 --port 8080"],
   completion: [
     "skerry completion bash > ~/.local/share/bash-completion/completions/skerry",
     'skerry completion zsh > "${fpath[1]}/_skerry"',

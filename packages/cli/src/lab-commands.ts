@@ -7,6 +7,11 @@ function count(text: string): number {
   return Number(text);
 }
 
+function port(text: string): number {
+  if (count(text) < 1 || count(text) > 65_535) throw new InvalidArgumentError("It must be from 1 to 65535.");
+  return Number(text);
+}
+
 /** The commands of the fleet on one machine. */
 export function addLabCommands(program: Command, signal: AbortSignal): void {
   program
@@ -17,7 +22,8 @@ export function addLabCommands(program: Command, signal: AbortSignal): void {
     .option("--split", "run each service in a process of its own")
     .option("--detach", "return when the members are joined and Ready")
     .option("--bare", "give members no controllers and no nodes")
-    .addOption(new Option("--real-nodes").hideHelp())
+    .option("--real-nodes", "run real kubelets and containers (Linux, as root)")
+    .option("--nodes <count>", "how many real nodes in each member (default: 2)", count)
     .action(async (options) => (await import("./commands/up.ts")).up(options, signal));
 
   program
@@ -26,11 +32,11 @@ export function addLabCommands(program: Command, signal: AbortSignal): void {
     .addOption(labFolder())
     .action(async (options) => (await import("./commands/down.ts")).down(options, signal));
 
-  const lab = program.command("lab").description("stop or start one part of the fleet on this machine");
+  const lab = program.command("lab").description("stop, start or reach parts of the fleet on this machine");
 
   lab
     .command("stop <name>")
-    .description("stop hub, nats, a member or a service")
+    .description("stop hub, nats, a member, a real node or a service")
     .option("--kill", "use SIGKILL")
     .addOption(labFolder())
     .action(async (name, options) => (await import("./commands/lab.ts")).stop(name, options, signal));
@@ -41,6 +47,48 @@ export function addLabCommands(program: Command, signal: AbortSignal): void {
     .option("--wipe", "empty its storage first")
     .addOption(labFolder())
     .action(async (name, options) => (await import("./commands/lab.ts")).start(name, options, signal));
+
+  const real = () => import("./commands/real-nodes.ts");
+
+  lab
+    .command("load <archives...>")
+    .description("load image archives into the real nodes")
+    .option("--into <name>", "only this member or node")
+    .addOption(labFolder())
+    .action(async (archives, options) => (await real()).load(archives, options, signal));
+
+  lab
+    .command("exec <command...>")
+    .description("run a command in the network of the real nodes")
+    .option("--node <name>", "run it on this node")
+    .addOption(labFolder())
+    .action(async (command, options) => (await real()).exec(command, options, signal));
+
+  lab
+    .command("forward")
+    .description("serve a port of a real node on this machine's loopback, until Ctrl-C")
+    .argument("<name>", "a node, or a member for its first node")
+    .argument("<node-port>", "such as a Service's NodePort", port)
+    .option("--port <port>", "where to listen (default: any free port)", port)
+    .addOption(labFolder())
+    .action(async (name, nodePort, options) => (await real()).forward(name, nodePort, options, signal));
+
+  lab
+    .command("gateway", { hidden: true })
+    .description("serve the lab's ports on this machine's loopback")
+    .addOption(labFolder())
+    .action(async (options) => (await real()).gateway(options, signal));
+
+  lab
+    .command("relay", { hidden: true })
+    .description("carry a gateway's connections inside the lab's network")
+    .action(async () => (await real()).relay(signal));
+
+  lab
+    .command("provision <member>", { hidden: true })
+    .description("make local volumes on a member's real nodes")
+    .addOption(labFolder())
+    .action(async (name, options) => (await real()).provision(name, options, signal));
 
   lab
     .command("simulate <member>", { hidden: true })

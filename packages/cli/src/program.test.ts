@@ -47,7 +47,7 @@ describe("completion", () => {
   };
 
   test.each([
-    ["lab ", ["stop", "start", "help"]],
+    ["lab ", ["stop", "start", "load", "exec", "forward", "help"]],
     ["get -o ", ["json", "yaml", "wide", "name"]],
     ["completion ", ["bash", "zsh", "fish"]],
     ["--context hub get ", "kinds"],

@@ -5,6 +5,7 @@ import { markerOf } from "./marker.ts";
 import { end } from "./processes/end.ts";
 import { isAlive } from "./processes/identity.ts";
 import { ProcessTable } from "./processes/table.ts";
+import { NETWORK } from "./real/network.ts";
 
 /** More than a `down` can take. */
 const DOWN_MS = 90_000;
@@ -23,9 +24,8 @@ export async function attendLab(
   let known = table.running();
   while (isOurs() && !signal.aborted) {
     for (const { name, part } of known.filter((was) => !isAlive(was))) {
-      report(
-        `${name} has ended. Its log is ${layout.log(name)}; \`skerry lab start ${part}\` starts it again.`,
-      );
+      const remedy = part === NETWORK ? "a new `skerry up`" : `\`skerry lab start ${part}\``;
+      report(`${name} has ended. Its log is ${layout.log(name)}; ${remedy} starts it again.`);
     }
     // What is alive is remembered even if its record has gone, for the folder may be being deleted.
     known = [

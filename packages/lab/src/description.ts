@@ -6,7 +6,8 @@ import { natsUrls } from "./nats.ts";
 import { addressOf } from "./ports.ts";
 import { readJson } from "./private-file.ts";
 import { ProcessTable, type Running } from "./processes/table.ts";
-import { HUB, membersOf, servicesOf, type State } from "./state.ts";
+import { LAB_ADDRESS } from "./real/addresses.ts";
+import { HUB, membersOf, nodesIn, servicesOf, type State } from "./state.ts";
 
 /** `lab.json`: what scripts and tests may rely on. Paths are absolute. */
 export const LabDescription = z.object({
@@ -28,6 +29,16 @@ export const LabDescription = z.object({
   /** By cluster. */
   auditLogs: z.record(z.string(), z.string()),
   kubectl: z.string().optional(),
+  /** With real nodes. These addresses hold inside the lab's network, and not on the machine. */
+  network: z
+    .object({
+      /** Where nodes and pods find each of the lab's ports. */
+      address: z.string(),
+      /** Like the lab's `kubeconfig`, with the API servers at that address. */
+      kubeconfig: z.string(),
+      nodes: z.array(z.object({ name: z.string(), member: z.string(), address: z.string() })),
+    })
+    .optional(),
 });
 export type LabDescription = z.infer<typeof LabDescription>;
 
@@ -45,6 +56,11 @@ export function describeLab(layout: Layout, state: State): LabDescription {
     logs,
     auditLogs: Object.fromEntries([HUB, ...members].map((name) => [name, layout.auditLog(name)])),
     kubectl: state.programs.kubectl,
+    network: state.real && {
+      address: LAB_ADDRESS,
+      kubeconfig: layout.networkKubeconfig,
+      nodes: nodesIn(state).map(({ name, member, address }) => ({ name, member, address })),
+    },
   };
 }
 

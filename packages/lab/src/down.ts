@@ -6,6 +6,8 @@ import { NATS } from "./nats.ts";
 import { untilCollected } from "./processes/end.ts";
 import { withLock } from "./processes/lock.ts";
 import { ProcessTable } from "./processes/table.ts";
+import { removeAllCgroups } from "./real/cgroups.ts";
+import { NETWORK } from "./real/network.ts";
 import { HUB } from "./state.ts";
 
 /** Ends every process of the lab and keeps its state. Returns whether any was running. */
@@ -32,10 +34,12 @@ export async function stopEverything(layout: Layout): Promise<void> {
   const regardless = new AbortController().signal;
 
   // Services go first, or they would record the shutdown as an outage.
-  for (const wave of [parts.filter((part) => !isServer(part)), parts.filter(isServer)]) {
+  const services = parts.filter((part) => !isServer(part) && part !== NETWORK);
+  for (const wave of [services, parts.filter(isServer), parts.filter((part) => part === NETWORK)]) {
     await Promise.all(
       wave.map((part) => withLock(join(layout.partLocks, part), regardless, () => table.stop(part))),
     );
   }
+  await removeAllCgroups(layout);
   await untilCollected(running);
 }

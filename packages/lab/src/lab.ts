@@ -1,20 +1,26 @@
 import { identityOf } from "@skerry/api";
 import { messageOf, UserError } from "@skerry/kube";
 import { issueCertificate } from "./certificates.ts";
-import { asAdmin, type Cluster, kubeconfigOf } from "./cluster/cluster.ts";
+import { asAdmin, type Cluster, kubeconfigFor, kubeconfigOf } from "./cluster/cluster.ts";
 import { configFile } from "./cluster/command-line.ts";
 import { startApi, startControllers } from "./cluster/control-plane.ts";
 import { credentialsOf } from "./cluster/credentials.ts";
 import { consoleOf, VIEWER } from "./console.ts";
 import type { Layout } from "./layout.ts";
 import { configureNats, NATS, natsUrls } from "./nats.ts";
-import { addressOf } from "./ports.ts";
+import { addressOf, assertAccepting } from "./ports.ts";
 import { run } from "./processes/run.ts";
 import { type Daemon, ProcessTable } from "./processes/table.ts";
+import { installAddOns } from "./real/add-ons.ts";
+import type { RealNode } from "./real/addresses.ts";
+import { configureNetwork, enterNetwork, NETWORK } from "./real/network.ts";
+import { configureNode } from "./real/node.ts";
+import type { RealSettings } from "./real/settings.ts";
+import { writeSystemImages } from "./real/system-images.ts";
 import { assertMetricsServed, withdrawMetrics } from "./simulation/metrics/serve.ts";
 import { assertNodesReady } from "./simulation/nodes.ts";
-import { ALL_SERVICES, HUB, servicesOf, type State } from "./state.ts";
-import { sideBySide } from "./side-by-side.ts";
+import { ALL_SERVICES, HUB, nodesIn, servicesOf, type State } from "./state.ts";
+import { sideBySide, type Task } from "./side-by-side.ts";
 
 /** How to run the `skerry` command, such as `[process.execPath, "dist/skerry.js"]`. */
 export type SkerryCommand = readonly string[];
@@ -29,16 +35,30 @@ export class Lab {
   constructor(layout: Layout, state: State, skerry: SkerryCommand) {
     this.layout = layout;
     this.state = state;
-    this.table = new ProcessTable(layout);
+    const { real } = state;
+    this.table = new ProcessTable(layout, { prefix: () => (real ? enterNetwork(layout, real) : []) });
     this.#skerry = skerry;
   }
 
   async cluster(name: string): Promise<Cluster> {
-    const { ports, programs, bare } = this.state;
+    const { ports, programs, bare, real } = this.state;
     const controllers = name === HUB ? "housekeeping" : bare ? "none" : "workloads";
     const credentials = await credentialsOf(this.layout, name);
     const tokens = name === HUB ? { [VIEWER]: consoleOf(this.state).consoleToken } : undefined;
-    return { name, controllers, layout: this.layout, ports, programs, credentials, tokens };
+    const hasRealNodes = real !== undefined && name !== HUB;
+    return { name, controllers, layout: this.layout, ports, programs, credentials, tokens, hasRealNodes };
+  }
+
+  /** With real nodes, this comes before every part: their network, and the way into it from the machine. */
+  async startNetwork(signal: AbortSignal): Promise<void> {
+    const { layout, state } = this;
+    if (!state.real) return;
+    const onMachine = new ProcessTable(layout);
+    await onMachine.start(configureNetwork(layout, state.real, nodesIn(state)), signal);
+    const argv = [...this.#skerry, "lab", "gateway", "--dir", layout.dir];
+    const probe = (s: AbortSignal) => assertAccepting(Object.values(state.ports), s);
+    await onMachine.start({ name: `${NETWORK}.gateway`, argv, env: process.env, probe }, signal);
+    await writeSystemImages(layout, state.real, signal);
   }
 
   /** Starts those of the part's processes that are not running, and waits until all are ready. */
@@ -47,8 +67,12 @@ export class Lab {
     if (part === NATS) return table.start(configureNats({ layout, ...state }, state.programs.nats), signal);
     if (servicesOf(state).includes(part)) return table.start(await this.#service(part), signal);
 
-    const cluster = await this.cluster(part);
+    const node = nodesIn(state).find(({ name }) => name === part);
+    const cluster = await this.cluster(node?.member ?? part);
+    if (state.real && node) return this.#startNode(cluster, state.real, node, signal);
+
     await startApi(table, cluster, signal);
+    if (state.real && cluster.hasRealNodes) return this.#startRealMember(cluster, state.real, signal);
     if (cluster.controllers === "none") return asAdmin(cluster, (kube) => withdrawMetrics(kube, signal));
     if (cluster.controllers === "housekeeping") return startControllers(table, cluster, signal);
     await sideBySide(
@@ -74,6 +98,28 @@ export class Lab {
     });
   }
 
+  async #startRealMember(cluster: Cluster, real: RealSettings, signal: AbortSignal): Promise<void> {
+    await asAdmin(cluster, (kube) => installAddOns(kube, signal));
+    const argv = [...this.#skerry, "lab", "provision", cluster.name, "--dir", this.layout.dir];
+    await sideBySide(
+      [
+        (s) => startControllers(this.table, cluster, s),
+        (s) => this.table.start({ name: `${cluster.name}.volumes`, argv, env: process.env }, s),
+        ...nodesIn(this.state, cluster.name).map(
+          (node): Task =>
+            (s) =>
+              this.#startNode(cluster, real, node, s),
+        ),
+      ],
+      signal,
+    );
+  }
+
+  async #startNode(cluster: Cluster, real: RealSettings, node: RealNode, signal: AbortSignal): Promise<void> {
+    const peers = nodesIn(this.state, cluster.name).filter(({ name }) => name !== node.name);
+    await this.table.start(await configureNode(cluster, real, node, peers, signal), signal);
+  }
+
   #nodes(cluster: Cluster): Daemon {
     const kubeconfig = configFile(cluster, "nodes.kubeconfig", kubeconfigOf([cluster], "nodes"));
     return {
@@ -93,7 +139,7 @@ export class Lab {
     if (service === ALL_SERVICES) return this.layout.servicesKubeconfig;
     const hub = await this.cluster(HUB);
     const user = await issueCertificate(hub.credentials.authority, { name: identityOf(service) });
-    return configFile(hub, `skerry-${service}.kubeconfig`, kubeconfigOf([hub], user));
+    return configFile(hub, `skerry-${service}.kubeconfig`, kubeconfigFor([hub], () => user));
   }
 
   async #service(name: string): Promise<Daemon> {

@@ -7,6 +7,7 @@ export function layoutOf(folder: string) {
     dir,
     kubeconfig: join(dir, "kubeconfig"),
     servicesKubeconfig: join(dir, "skerry.kubeconfig"),
+    networkKubeconfig: join(dir, "network.kubeconfig"),
     description: join(dir, "lab.json"),
     state: join(dir, "state.json"),
     marker: join(dir, "up.json"),

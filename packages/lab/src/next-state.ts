@@ -3,6 +3,7 @@ import { findClusterPrograms } from "./cluster/programs.ts";
 import { newPasswords } from "./nats.ts";
 import { assignPorts } from "./ports.ts";
 import { type FindOptions, findProgram } from "./programs/find.ts";
+import { countNodes, type RealSettings, settleRealNodes } from "./real/settings.ts";
 import { portNamesFor, type State, STATE_FORMAT } from "./state.ts";
 
 const DEFAULT_CLUSTERS = 3;
@@ -14,16 +15,21 @@ export interface Wishes {
   readonly clusters?: number;
   readonly split?: boolean;
   readonly bare?: boolean;
+  /** A lab keeps the kind of nodes that it began with. */
+  readonly realNodes?: boolean;
+  /** Real nodes in each member. Absent: as many as the lab had, or two. */
+  readonly nodes?: number;
 }
 
 /** Settles what `up` will run. Any port may move here, since every file and credential that names one is rewritten. */
 export async function nextState(
   earlier: State | undefined,
-  wishes: Wishes,
+  wishes: Wishes & { readonly dir: string },
   find: FindOptions & { signal: AbortSignal },
 ): Promise<State> {
   const { split = false, bare = false } = wishes;
   const clusters = countMembers(wishes.clusters, earlier?.clusters);
+  const real = await nextRealNodes(earlier, wishes, find);
   const programs = {
     ...(await findClusterPrograms(find)),
     nats: await findProgram("nats-server", find),
@@ -31,7 +37,23 @@ export async function nextState(
   };
   const ports = await assignPorts(portNamesFor({ clusters, split }), earlier?.ports ?? {});
   const passwords = earlier?.passwords ?? newPasswords();
-  return { format: STATE_FORMAT, clusters, split, bare, ports, passwords, programs };
+  return { format: STATE_FORMAT, clusters, split, bare, real, ports, passwords, programs };
+}
+
+async function nextRealNodes(
+  earlier: State | undefined,
+  { dir, realNodes, nodes, bare }: Wishes & { readonly dir: string },
+  find: FindOptions,
+): Promise<RealSettings | undefined> {
+  if (!realNodes && !earlier?.real) {
+    if (nodes === undefined) return undefined;
+    throw new UserError("--nodes counts real nodes", "Add --real-nodes, or leave --nodes out.");
+  }
+  if (bare) throw new UserError("a lab with real nodes cannot be bare", "Leave --bare out.");
+  if (earlier && !earlier.real) {
+    throw new UserError("this lab has simulated nodes", "Start one with real nodes in another --dir.");
+  }
+  return settleRealNodes(countNodes(nodes, earlier?.real?.nodes), dir, find);
 }
 
 function countMembers(wished: number | undefined, earlier: number | undefined): number {

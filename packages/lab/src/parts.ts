@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { UserError } from "@skerry/kube";
 import { Lab, type SkerryCommand } from "./lab.ts";
 import { type Layout, layoutOf } from "./layout.ts";
-import { markerOf, whileUp } from "./marker.ts";
+import { whileUp } from "./marker.ts";
 import { isFree } from "./ports.ts";
 import { writePrivate } from "./private-file.ts";
 import { withLock } from "./processes/lock.ts";
 import { ProcessTable } from "./processes/table.ts";
-import { ALL_SERVICES, HUB, membersOf, partsOf, readState, type State } from "./state.ts";
+import { removeCgroups } from "./real/cgroups.ts";
+import { ALL_SERVICES, HUB, membersOf, nodesIn, partsOf, runningState, type State } from "./state.ts";
 
 export interface StopOptions {
   readonly dir: string;
@@ -28,8 +29,8 @@ export async function stopPart(
   signal: AbortSignal,
 ): Promise<void> {
   const layout = layoutOf(dir);
-  stateWith(part, layout);
-  await withLock(join(layout.partLocks, part), signal, () => new ProcessTable(layout).stop(part, { kill }));
+  const state = stateWith(part, layout);
+  await withLock(lockOf(part, layout, state), signal, () => stop(withNodes(part, state), layout, kill));
 }
 
 /** Returns when the part is ready. If it had to start from nothing and fails, it is stopped again. */
@@ -38,30 +39,52 @@ export async function startPart(part: string, options: StartOptions, signal: Abo
   const lab = new Lab(layout, stateWith(part, layout), options.skerry);
 
   const start = async (starting: AbortSignal) => {
-    if (options.wipe) await lab.table.stop(part, { kill: true });
-    const wasStopped = lab.table.running(part).length === 0;
-    if (wasStopped) await assertPortsFree(part, lab.state);
+    assertMemberRuns(part, lab);
+    const parts = withNodes(part, lab.state);
+    if (options.wipe) await stop(parts, layout, true);
+    const stopped = parts.filter((name) => lab.table.running(name).length === 0);
+    // With real nodes, the gateway keeps every port.
+    if (stopped.includes(part) && !lab.state.real) await assertPortsFree(part, lab.state);
     if (options.wipe) await wipe(part, lab);
     try {
       await lab.start(part, starting);
     } catch (error) {
-      if (wasStopped) await lab.table.stop(part);
+      await stop(stopped, layout, false);
       throw error;
     }
   };
-  await withLock(join(layout.partLocks, part), signal, () => whileUp(layout, signal, start));
+  await withLock(lockOf(part, layout, lab.state), signal, () => whileUp(layout, signal, start));
+}
+
+/** A member's real nodes stop, start and are wiped with it. */
+const withNodes = (part: string, state: State) => [part, ...nodesIn(state, part).map(({ name }) => name)];
+
+const memberOfNode = (part: string, state: State) => nodesIn(state).find(({ name }) => name === part)?.member;
+
+const lockOf = (part: string, layout: Layout, state: State) =>
+  join(layout.partLocks, memberOfNode(part, state) ?? part);
+
+async function stop(parts: readonly string[], layout: Layout, kill: boolean): Promise<void> {
+  await Promise.all(parts.map((part) => new ProcessTable(layout).stop(part, { kill })));
+  await Promise.all(parts.map((part) => removeCgroups(layout, part)));
+}
+
+function assertMemberRuns(part: string, { state, table }: Lab): void {
+  const member = memberOfNode(part, state);
+  if (member === undefined || table.running(member).some(({ name }) => name === member)) return;
+  throw new UserError(
+    `${part} cannot start while ${member} is stopped`,
+    `Run \`skerry lab start ${member}\`, which starts its nodes too.`,
+  );
 }
 
 async function wipe(part: string, { layout, state }: Lab): Promise<void> {
   if (part === HUB || membersOf(state).includes(part)) writePrivate(layout.wiped, "");
-  await rm(layout.data(part), { recursive: true, force: true });
+  for (const name of withNodes(part, state)) await rm(layout.data(name), { recursive: true, force: true });
 }
 
 function stateWith(part: string, layout: Layout): State {
-  const state = readState(layout);
-  if (!state || markerOf(layout) === undefined) {
-    throw new UserError(`no lab is running in ${layout.dir}`, "Start one with `skerry up`, or check --dir.");
-  }
+  const state = runningState(layout);
   const parts = partsOf(state);
   if (parts.includes(part)) return state;
 

@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
-import { createServer } from "node:net";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import { UserError } from "@skerry/kube";
 
 export const LOOPBACK = "127.0.0.1";
@@ -55,6 +56,13 @@ export function portOf(ports: Ports, name: string): number {
   const port = ports[name];
   if (port === undefined) throw new Error(`no port was assigned to ${name}`);
   return port;
+}
+
+export async function assertAccepting(ports: readonly number[], signal: AbortSignal): Promise<void> {
+  for (const port of ports) {
+    const socket = connect({ host: LOOPBACK, port });
+    await once(socket, "connect", { signal }).finally(() => socket.destroy());
+  }
 }
 
 export function isFree(port: number): Promise<boolean> {

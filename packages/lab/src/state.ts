@@ -4,8 +4,11 @@ import * as z from "zod";
 import { portNamesOf } from "./cluster/cluster.ts";
 import { ClusterPrograms } from "./cluster/programs.ts";
 import type { Layout } from "./layout.ts";
+import { markerOf } from "./marker.ts";
 import { NATS, NatsPasswords } from "./nats.ts";
 import { readJson } from "./private-file.ts";
+import { realNodesOf } from "./real/addresses.ts";
+import { RealSettings } from "./real/settings.ts";
 
 export const STATE_FORMAT = 1;
 export const HUB = "hub";
@@ -18,13 +21,14 @@ const State = z.object({
   clusters: z.int().nonnegative(),
   split: z.boolean(),
   bare: z.boolean(),
+  real: RealSettings.optional(),
   ports: z.record(z.string(), z.int()),
   passwords: NatsPasswords,
   programs: ClusterPrograms.extend({ nats: z.string(), kubectl: z.string().optional() }),
 });
 export type State = z.infer<typeof State>;
 
-type Shape = Pick<State, "clusters" | "split">;
+type Shape = Pick<State, "clusters" | "split" | "real">;
 
 export function readState(layout: Layout): State | undefined {
   const format = readJson(layout.state, z.object({ format: z.number() }))?.format ?? STATE_FORMAT;
@@ -37,13 +41,31 @@ export function readState(layout: Layout): State | undefined {
   return readJson(layout.state, State);
 }
 
+export function runningState(layout: Layout): State {
+  const state = readState(layout);
+  if (state && markerOf(layout) !== undefined) return state;
+  throw new UserError(`no lab is running in ${layout.dir}`, "Start one with `skerry up`, or check --dir.");
+}
+
 export const membersOf = ({ clusters }: Shape) =>
   Array.from({ length: clusters }, (_, i) => `member-${i + 1}`);
+
+/** The real nodes of one member, or of all. */
+export const nodesIn = (shape: Shape, member?: string) =>
+  membersOf(shape)
+    .flatMap((_, i) => realNodesOf(i + 1, shape.real?.nodes ?? 0))
+    .filter((node) => member === undefined || node.member === member);
 
 export const servicesOf = ({ split }: Shape): readonly string[] => (split ? SERVICES : [ALL_SERVICES]);
 
 /** All that `lab stop` and `lab start` can name. */
-export const partsOf = (shape: Shape) => [HUB, NATS, ...membersOf(shape), ...servicesOf(shape)];
+export const partsOf = (shape: Shape) => [
+  HUB,
+  NATS,
+  ...membersOf(shape),
+  ...nodesIn(shape).map(({ name }) => name),
+  ...servicesOf(shape),
+];
 
 export function portNamesFor(shape: Shape): string[] {
   return [...[HUB, ...membersOf(shape)].flatMap(portNamesOf), NATS, ...servicesOf(shape)];

@@ -14,6 +14,8 @@ import { nextState, type Wishes } from "./next-state.ts";
 import { writeJson, writePrivate } from "./private-file.ts";
 import { withLock } from "./processes/lock.ts";
 import { ProcessTable } from "./processes/table.ts";
+import { LAB_ADDRESS } from "./real/addresses.ts";
+import { removeAllCgroups } from "./real/cgroups.ts";
 import { hasReadyCondition } from "./simulation/nodes.ts";
 import { HUB, membersOf, readState, servicesOf } from "./state.ts";
 import { type Task, sideBySide } from "./side-by-side.ts";
@@ -39,6 +41,7 @@ export async function startLab(options: LabOptions, signal: AbortSignal): Promis
     markUp(layout);
     try {
       return await whileUp(layout, signal, async (starting) => {
+        await removeAllCgroups(layout);
         const state = await nextState(readState(layout), options, { report, signal: starting });
         const description = describeLab(layout, state);
         writeJson(layout.state, state);
@@ -68,6 +71,8 @@ async function startFleet(lab: Lab, report: Report, signal: AbortSignal): Promis
   const clusters = [hub, ...(await Promise.all(members.map((name) => lab.cluster(name))))];
   writePrivate(layout.kubeconfig, kubeconfigOf(clusters, "admin"));
   writePrivate(layout.servicesKubeconfig, kubeconfigOf([hub], "skerry"));
+  if (state.real) writePrivate(layout.networkKubeconfig, kubeconfigOf(clusters, "admin", LAB_ADDRESS));
+  await lab.startNetwork(signal);
 
   const start =
     (part: string): Task =>

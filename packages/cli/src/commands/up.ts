@@ -1,5 +1,4 @@
-import { UserError } from "@skerry/kube";
-import { attendLab, type LabDescription, startLab } from "@skerry/lab";
+import { attendLab, type LabDescription, quoted, startLab } from "@skerry/lab";
 import { thisCommand } from "./lab.ts";
 
 export interface UpOptions {
@@ -9,13 +8,11 @@ export interface UpOptions {
   readonly detach?: boolean;
   readonly bare?: boolean;
   readonly realNodes?: boolean;
+  readonly nodes?: number;
 }
 
 /** Progress goes to stderr. Nothing goes to stdout until the lab is ready, so a script can wait for that. */
 export async function up(options: UpOptions, signal: AbortSignal): Promise<void> {
-  if (options.realNodes) {
-    throw new UserError("the lab cannot run real nodes", "Leave --real-nodes out, to get simulated ones.");
-  }
   const report = (progress: string) => console.error(progress);
   const lab = await startLab({ ...options, skerry: thisCommand(), report }, signal);
   console.log(summaryOf(lab, options));
@@ -27,7 +24,9 @@ function summaryOf(lab: LabDescription, { bare, detach }: UpOptions): string {
     `The lab is up: ${["hub", ...lab.members].join(", ")}.`,
     bare
       ? "The members are bare API servers, with no controllers and no nodes."
-      : "The control planes and NATS are real. Only the nodes are simulated: pods become Ready, but no container runs.",
+      : lab.network
+        ? "The nodes are real and reach no registry: give them images with `skerry lab load ARCHIVE`."
+        : "The control planes and NATS are real. Only the nodes are simulated: pods become Ready, but no container runs.",
     "",
     `  export KUBECONFIG=${quoted(lab.kubeconfig)}`,
     `  ${quoted(lab.kubectl ?? "kubectl")} get clusters`,
@@ -37,5 +36,3 @@ function summaryOf(lab: LabDescription, { bare, detach }: UpOptions): string {
     detach ? `Stop it with: skerry down --dir ${quoted(lab.dir)}` : "Stop it with Ctrl-C.",
   ].join("\n");
 }
-
-const quoted = (word: string) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);

@@ -1,5 +1,6 @@
 import { LOOPBACK, portOf } from "../ports.ts";
 import type { Daemon } from "../processes/table.ts";
+import { LAB_ADDRESS, SERVICE_RANGE } from "../real/addresses.ts";
 import { asAdmin, type Cluster, etcdUrlOf } from "./cluster.ts";
 import { commandLine, configFile } from "./command-line.ts";
 
@@ -27,11 +28,19 @@ const WITHOUT_WORKLOADS = {
     "ServiceAccount,StorageObjectInUseProtection,MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
 };
 
-const gatesFor = (minor: number) => [
+const WITH_REAL_NODES = {
+  "advertise-address": LAB_ADDRESS,
+  "endpoint-reconciler-type": "lease",
+  "kubelet-preferred-address-types": "InternalIP",
+  // It has routes to pods, and none to Services.
+  "enable-aggregator-routing": true,
+};
+
+const gatesFor = ({ programs: { apiServerMinor: minor }, hasRealNodes }: Cluster) => [
   // With etcd 3.4 this estimate times out on every quiet resource, which fills the log and stalls a shutdown.
   ...(minor >= 34 ? ["SizeBasedListCostEstimate=false"] : []),
   // Or an exec would reach the simulated kubelet as SPDY. From 1.38 on, the gate is to be locked.
-  ...(minor < 38 ? ["TranslateStreamCloseWebsocketRequests=false"] : []),
+  ...(minor < 38 && !hasRealNodes ? ["TranslateStreamCloseWebsocketRequests=false"] : []),
 ];
 
 export function configureApiServer(cluster: Cluster): Daemon {
@@ -67,7 +76,7 @@ export function configureApiServer(cluster: Cluster): Daemon {
     "service-account-issuer": "https://kubernetes.default.svc",
     "service-account-key-file": serviceAccountKey,
     "service-account-signing-key-file": serviceAccountKey,
-    "service-cluster-ip-range": "10.96.0.0/16",
+    "service-cluster-ip-range": SERVICE_RANGE,
     "allow-privileged": true,
     "audit-policy-file": configFile(cluster, "audit-policy.json", JSON.stringify(AUDIT_POLICY)),
     "audit-log-path": layout.auditLog(name),
@@ -76,7 +85,8 @@ export function configureApiServer(cluster: Cluster): Daemon {
     // Without it, SIGTERM takes a minute while anybody watches.
     "shutdown-watch-termination-grace-period": "1s",
     ...(cluster.controllers === "workloads" ? {} : WITHOUT_WORKLOADS),
-    "feature-gates": gatesFor(cluster.programs.apiServerMinor).join(),
+    ...(cluster.hasRealNodes ? WITH_REAL_NODES : {}),
+    "feature-gates": gatesFor(cluster).join(),
   });
 
   const probe = (signal: AbortSignal) =>

@@ -2,7 +2,7 @@ import { Kube } from "@skerry/kube";
 import { stringify } from "yaml";
 import type { KeyPair } from "../certificates.ts";
 import type { Layout } from "../layout.ts";
-import { addressOf, type Ports } from "../ports.ts";
+import { addressOf, LOOPBACK, portOf, type Ports } from "../ports.ts";
 import type { Credentials, User } from "./credentials.ts";
 import type { ClusterPrograms } from "./programs.ts";
 
@@ -16,19 +16,28 @@ export interface Cluster {
   readonly ports: Ports;
   readonly credentials: Credentials;
   readonly programs: ClusterPrograms;
+  readonly hasRealNodes?: boolean;
   /** Bearer tokens that it accepts, by user. */
   readonly tokens?: Readonly<Record<string, string>> | undefined;
 }
 
 export const portNamesOf = (cluster: string) => [cluster, `${cluster}.etcd`, `${cluster}.etcd-peer`] as const;
 
-export const serverOf = ({ name, ports }: Cluster) => `https://${addressOf(ports, name)}`;
+export const serverOf = ({ name, ports }: Cluster, host = LOOPBACK) =>
+  `https://${host}:${portOf(ports, name)}`;
 
 export const etcdUrlOf = ({ name, ports }: Cluster) => `https://${addressOf(ports, `${name}.etcd`)}`;
 
 /** A context for each cluster, with the credentials inline. The first is current. */
-export function kubeconfigOf(clusters: readonly Cluster[], user: User | KeyPair): string {
-  const pairIn = ({ credentials }: Cluster) => (typeof user === "string" ? credentials.users[user] : user);
+export function kubeconfigOf(clusters: readonly Cluster[], user: User, host = LOOPBACK): string {
+  return kubeconfigFor(clusters, ({ credentials }) => credentials.users[user], host);
+}
+
+export function kubeconfigFor(
+  clusters: readonly Cluster[],
+  userIn: (cluster: Cluster) => KeyPair,
+  host = LOOPBACK,
+): string {
   const base64 = (pem: string) => Buffer.from(pem).toString("base64");
   return stringify({
     apiVersion: "v1",
@@ -38,15 +47,15 @@ export function kubeconfigOf(clusters: readonly Cluster[], user: User | KeyPair)
     clusters: clusters.map((cluster) => ({
       name: cluster.name,
       cluster: {
-        server: serverOf(cluster),
+        server: serverOf(cluster, host),
         "certificate-authority-data": base64(cluster.credentials.authority.cert),
       },
     })),
     users: clusters.map((cluster) => ({
       name: cluster.name,
       user: {
-        "client-certificate-data": base64(pairIn(cluster).cert),
-        "client-key-data": base64(pairIn(cluster).key),
+        "client-certificate-data": base64(userIn(cluster).cert),
+        "client-key-data": base64(userIn(cluster).key),
       },
     })),
   });

@@ -4,9 +4,20 @@ import { createAuthority, issueCertificate } from "../certificates.ts";
 import type { Layout } from "../layout.ts";
 import { LOOPBACK } from "../ports.ts";
 import { readJson, writeJson } from "../private-file.ts";
+import { API_SERVICE_ADDRESS, LAB_ADDRESS } from "../real/addresses.ts";
 
 /** The name in an API server's certificate. */
 export const API_SERVER = "kube-apiserver";
+
+/** How real nodes and their pods reach it. */
+const INNER_HOSTS = [
+  LAB_ADDRESS,
+  API_SERVICE_ADDRESS,
+  "kubernetes",
+  "kubernetes.default",
+  "kubernetes.default.svc",
+  "kubernetes.default.svc.cluster.local",
+];
 
 const KeyPair = z.object({ cert: z.string(), key: z.string() });
 
@@ -50,7 +61,7 @@ async function createCredentials(cluster: string): Promise<Credentials> {
 
   return {
     authority,
-    server: await issueCertificate(authority, { name: API_SERVER, hosts }),
+    server: await issueCertificate(authority, { name: API_SERVER, hosts: [...hosts, ...INNER_HOSTS] }),
     serviceAccountKey: privateKey.export({ type: "sec1", format: "pem" }).toString(),
     etcdAuthority: etcdAuthority.cert,
     etcd: await issueCertificate(etcdAuthority, { name: "etcd", hosts }),

@@ -40,12 +40,20 @@ export interface Running extends ProcessIdentity {
   readonly part: string;
 }
 
+export interface TableOptions {
+  /** Detached processes outlive this one, and do not hear its terminal's Ctrl-C. */
+  readonly detached?: boolean;
+  /** Words to put before each command. The program that they name must become the command, and not fork. */
+  readonly prefix?: () => readonly string[];
+}
+
 export class ProcessTable {
   readonly #layout: Layout;
   readonly #detached: boolean;
+  readonly #prefix: () => readonly string[];
 
-  /** Detached processes outlive this one, and do not hear its terminal's Ctrl-C. */
-  constructor(layout: Layout, { detached } = { detached: true }) {
+  constructor(layout: Layout, { detached = true, prefix = () => [] }: TableOptions = {}) {
+    this.#prefix = prefix;
     this.#layout = layout;
     this.#detached = detached;
   }
@@ -98,7 +106,8 @@ export class ProcessTable {
   }
 
   /** Returns where this run's output begins in the log. */
-  async #spawn({ name, argv: [program = "", ...args], env = {} }: Daemon, log: string): Promise<number> {
+  async #spawn({ name, argv, env = {} }: Daemon, log: string): Promise<number> {
+    const [program = "", ...args] = [...this.#prefix(), ...argv];
     mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
     const output = openSync(log, "a", 0o600);
     try {

@@ -21,6 +21,7 @@ const KUBERNETES = "1.34.3";
 const ETCD = "3.5.21";
 const NATS = "2.10.24";
 const HELM = "4.2.0";
+const COREDNS = "1.12.4";
 const PROMETHEUS = "2.42.0";
 
 // Debian has no Kubernetes servers, and its kubectl is too old for these.
@@ -46,12 +47,15 @@ function tarball(repository: string, name: string, version: string): Program["re
 }
 
 export const PROGRAM_NAMES = [
+  "coredns",
   "etcd",
   "helm",
   "kube-apiserver",
   "kube-controller-manager",
+  "kube-proxy",
   "kube-scheduler",
   "kubectl",
+  "kubelet",
   "nats-server",
   "promtool",
 ] as const;
@@ -59,6 +63,16 @@ export const PROGRAM_NAMES = [
 export type ProgramName = (typeof PROGRAM_NAMES)[number];
 
 export const catalog: Readonly<Record<ProgramName, Program>> = {
+  coredns: {
+    oldest: [1, 8],
+    versionArgs: ["-version"],
+    conda: "coredns>=1.8.4",
+    release(os, arch) {
+      const base = `https://github.com/coredns/coredns/releases/download/v${COREDNS}`;
+      const url = `${base}/coredns_${COREDNS}_${os}_${arch}.tgz`;
+      return { url, checksumUrl: `${url}.sha256`, entry: "coredns" };
+    },
+  },
   etcd: {
     oldest: [3, 4],
     versionArgs: ["--version"],
@@ -78,8 +92,11 @@ export const catalog: Readonly<Record<ProgramName, Program>> = {
   },
   "kube-apiserver": kubernetes("kube-apiserver", "server"),
   "kube-controller-manager": kubernetes("kube-controller-manager", "server"),
+  // Its nftables mode is on by default from 1.31.
+  "kube-proxy": { ...kubernetes("kube-proxy", "server"), oldest: [1, 31] },
   "kube-scheduler": kubernetes("kube-scheduler", "server"),
   kubectl: kubernetes("kubectl", "client"),
+  kubelet: { ...kubernetes("kubelet", "server"), oldest: [1, 31] },
   "nats-server": {
     oldest: [2, 9],
     versionArgs: ["--version"],

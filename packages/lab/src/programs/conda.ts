@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../processes/run.ts";
 import { catalog, PROGRAM_NAMES, type ProgramName } from "./catalog.ts";
@@ -28,8 +29,11 @@ export function fromConda(name: ProgramName, env: NodeJS.ProcessEnv): Source | u
       ];
       await run(argv, { env: { ...env, CONDA_PKGS_DIRS: join(scratch, "pkgs") } }, signal);
 
-      const packaged = PROGRAM_NAMES.filter((other) => catalog[other].conda === spec);
-      return new Map(packaged.map((other) => [other, join(prefix, "bin", other)]));
+      const pathOf = (program: ProgramName) => join(prefix, "bin", program);
+      const cameAlong = PROGRAM_NAMES.filter(
+        (other) => catalog[other].conda === spec && existsSync(pathOf(other)),
+      );
+      return new Map([name, ...cameAlong].map((program) => [program, pathOf(program)]));
     },
   };
 }

@@ -25,13 +25,15 @@ export function hasReadyCondition(object: KubeObject | undefined): boolean {
 }
 
 export async function assertNodesReady(kube: Kube, cluster: string, signal: AbortSignal): Promise<void> {
-  for (const { name } of nodesOf(cluster)) {
-    const node = await kube.get({ ...NODE, name }, signal);
-    const tainted = Taints.parse(valueAt(node, "spec", "taints")).some(({ key }) =>
-      OUTAGE_TAINTS.includes(key),
-    );
-    if (!hasReadyCondition(node) || tainted) throw new Error(`${name} does not take pods yet`);
-  }
+  for (const { name } of nodesOf(cluster)) await assertNodeReady(kube, name, signal);
+}
+
+export async function assertNodeReady(kube: Kube, name: string, signal: AbortSignal): Promise<void> {
+  const node = await kube.get({ ...NODE, name }, signal);
+  const tainted = Taints.parse(valueAt(node, "spec", "taints")).some(({ key }) =>
+    OUTAGE_TAINTS.includes(key),
+  );
+  if (!hasReadyCondition(node) || tainted) throw new Error(`${name} does not take pods yet`);
 }
 
 /** Returns once the node is registered and Ready, with its kubelet's port, or the signal aborts. */

@@ -1,11 +1,14 @@
-import { type Kube, refOf, valueAt } from "@skerry/kube";
+import { type Kube, type KubeObject, refOf, valueAt } from "@skerry/kube";
 import * as z from "zod";
 import type { Tender } from "./tend.ts";
 
-const VOLUME = { apiVersion: "v1", kind: "PersistentVolume" };
+export const CLAIM = { apiVersion: "v1", kind: "PersistentVolumeClaim" };
+/** Tells the controller that deleting the volume is somebody else's job. */
+export const PROVISIONED_BY = "pv.kubernetes.io/provisioned-by";
+export const VOLUME = { apiVersion: "v1", kind: "PersistentVolume" };
 const DRIVER = "simulated.skerry.dev";
 
-const ClaimSpec = z.object({
+export const ClaimSpec = z.object({
   accessModes: z.array(z.string()),
   resources: z.object({ requests: z.object({ storage: z.string() }) }),
   storageClassName: z.string().optional(),
@@ -16,7 +19,7 @@ const ClaimSpec = z.object({
 /** Makes a volume for each claim, of whatever class it asks for. The real controller binds the two. */
 export function claimTender(kube: Kube): Tender {
   return {
-    collection: { apiVersion: "v1", kind: "PersistentVolumeClaim" },
+    collection: CLAIM,
     async present(claim, signal) {
       const { volumeName, resources, ...asked } = ClaimSpec.parse(claim.spec);
       const { uid, deletionTimestamp } = claim.metadata;
@@ -29,22 +32,23 @@ export function claimTender(kube: Kube): Tender {
         csi: { driver: DRIVER, volumeHandle: uid },
         persistentVolumeReclaimPolicy: "Delete",
       };
-      // The annotation tells the controller that deleting the volume is somebody else's job.
-      const metadata = { name: `pvc-${uid}`, annotations: { "pv.kubernetes.io/provisioned-by": DRIVER } };
+      const metadata = { name: `pvc-${uid}`, annotations: { [PROVISIONED_BY]: DRIVER } };
       await kube.create({ ...VOLUME, metadata, spec }, signal);
     },
   };
 }
+
+/** Its claim has gone, and it is not to be kept. */
+export const isReleased = (volume: KubeObject) =>
+  valueAt(volume, "spec", "persistentVolumeReclaimPolicy") === "Delete" &&
+  valueAt(volume, "status", "phase") === "Released";
 
 /** Deletes a simulated volume when its claim has gone. */
 export function volumeTender(kube: Kube): Tender {
   return {
     collection: VOLUME,
     async present(volume, signal) {
-      const isDue =
-        valueAt(volume, "spec", "csi", "driver") === DRIVER &&
-        valueAt(volume, "spec", "persistentVolumeReclaimPolicy") === "Delete" &&
-        valueAt(volume, "status", "phase") === "Released";
+      const isDue = valueAt(volume, "spec", "csi", "driver") === DRIVER && isReleased(volume);
       if (isDue && !volume.metadata.deletionTimestamp) await kube.delete(refOf(volume), signal);
     },
   };

@@ -1,0 +1,99 @@
+/** What a member with real nodes has beside them: DNS, a storage class, and its API server's way to the kubelets. */
+import type { Kube, Manifest } from "@skerry/kube";
+import { API_SERVER } from "../cluster/credentials.ts";
+import { DNS_ADDRESS } from "./addresses.ts";
+import { DNS_IMAGE } from "./system-images.ts";
+import { STORAGE_CLASS } from "./volumes.ts";
+
+const RBAC = "rbac.authorization.k8s.io";
+const namespace = "kube-system";
+const metadata = { name: "coredns", namespace };
+const labels = { "k8s-app": "kube-dns" };
+
+// There is no outside to ask, so every other name is answered at once as unknown.
+const COREFILE = `cluster.local in-addr.arpa ip6.arpa {
+  errors
+  reload
+  kubernetes {
+    pods insecure
+  }
+}
+. {
+  template ANY ANY {
+    rcode NXDOMAIN
+  }
+}
+`;
+
+const binding = (name: string, role: string, subject: object): Manifest => ({
+  apiVersion: `${RBAC}/v1`,
+  kind: "ClusterRoleBinding",
+  metadata: { name },
+  roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: role },
+  subjects: [subject],
+});
+
+const DNS_POD = {
+  serviceAccountName: "coredns",
+  priorityClassName: "system-node-critical",
+  dnsPolicy: "Default",
+  tolerations: [{ operator: "Exists" }],
+  containers: [
+    {
+      name: "coredns",
+      image: DNS_IMAGE,
+      imagePullPolicy: "Never",
+      args: ["-conf", "/etc/coredns/Corefile"],
+      volumeMounts: [{ name: "config", mountPath: "/etc/coredns" }],
+      readinessProbe: { tcpSocket: { port: 53 }, periodSeconds: 1 },
+    },
+  ],
+  volumes: [{ name: "config", configMap: { name: "coredns" } }],
+};
+
+const ADD_ONS: readonly Manifest[] = [
+  binding("lab:kubelet-api", "system:kubelet-api-admin", { apiGroup: RBAC, kind: "User", name: API_SERVER }),
+  STORAGE_CLASS,
+  { apiVersion: "v1", kind: "ServiceAccount", metadata },
+  {
+    apiVersion: `${RBAC}/v1`,
+    kind: "ClusterRole",
+    metadata: { name: "system:coredns" },
+    rules: [
+      {
+        apiGroups: [""],
+        resources: ["endpoints", "services", "pods", "namespaces"],
+        verbs: ["list", "watch"],
+      },
+      { apiGroups: ["discovery.k8s.io"], resources: ["endpointslices"], verbs: ["list", "watch"] },
+    ],
+  },
+  binding("system:coredns", "system:coredns", { kind: "ServiceAccount", ...metadata }),
+  { apiVersion: "v1", kind: "ConfigMap", metadata, data: { Corefile: COREFILE } },
+  {
+    apiVersion: "v1",
+    kind: "Service",
+    metadata: { name: "kube-dns", namespace, labels },
+    spec: {
+      clusterIP: DNS_ADDRESS,
+      selector: labels,
+      // Each node asks its own pod, so the loss of a node costs the others no lookup.
+      internalTrafficPolicy: "Local",
+      ports: ["UDP", "TCP"].map((protocol) => ({
+        name: `dns-${protocol.toLowerCase()}`,
+        protocol,
+        port: 53,
+      })),
+    },
+  },
+  {
+    apiVersion: "apps/v1",
+    kind: "DaemonSet",
+    metadata,
+    spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: DNS_POD } },
+  },
+];
+
+export async function installAddOns(kube: Kube, signal: AbortSignal): Promise<void> {
+  for (const manifest of ADD_ONS) await kube.apply(manifest, signal);
+}

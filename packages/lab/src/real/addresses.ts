@@ -1,0 +1,40 @@
+/**
+ * The plan of a lab's network. It exists only in the lab's own namespaces, so every lab has the same one.
+ * For node N of member M: the node is 10.200.M.N, and its pods are in 10.(128+M).N.0/24.
+ */
+
+/** Where nodes and pods find the lab's servers, each on the port that it has on the loopback. */
+export const LAB_ADDRESS = "10.200.0.1";
+export const NODE_PREFIX_LENGTH = 16;
+/** All that a pod has a route to. */
+export const ALL_ADDRESSES = "10.0.0.0/8";
+
+export const SERVICE_RANGE = "10.96.0.0/16";
+export const API_SERVICE_ADDRESS = "10.96.0.1";
+export const DNS_ADDRESS = "10.96.0.10";
+
+export interface RealNode {
+  readonly name: string;
+  readonly member: string;
+  readonly address: string;
+  /** Fixed, so that the neighbours' ARP caches hold across a restart. */
+  readonly mac: string;
+  /** Its port on the lab's bridge. */
+  readonly link: string;
+  readonly podRange: string;
+  readonly memberPodRange: string;
+}
+
+export function realNodesOf(memberNumber: number, count: number): RealNode[] {
+  const member = `member-${memberNumber}`;
+  const hex = (byte: number) => byte.toString(16).padStart(2, "0");
+  return Array.from({ length: count }, (_, i) => i + 1).map((n) => ({
+    name: `${member}-node-${n}`,
+    member,
+    address: `10.200.${memberNumber}.${n}`,
+    mac: `02:00:0a:c8:${hex(memberNumber)}:${hex(n)}`,
+    link: `m${memberNumber}n${n}`,
+    podRange: `10.${128 + memberNumber}.${n}.0/24`,
+    memberPodRange: `10.${128 + memberNumber}.0.0/16`,
+  }));
+}

@@ -1,0 +1,3 @@
+/** One word of a shell's command line, whatever it holds. */
+export const quoted = (word: string) =>
+  /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
