@@ -4134,6 +4134,9 @@ spec:
             status:
               type: object
               properties:
+                agentVersion:
+                  description: The release of Skerry that a pull member runs.
+                  type: string
                 kubernetesVersion:
                   description: The version of the member's API server.
                   type: string

@@ -74,7 +74,8 @@ export function scaleOutStories(fleet) {
     for (const { service, urls } of services)
       await expect.poll(() => sharesOf(urls.slice(0, 2))).toEqual(evenly(SCALED[service], 2));
     await fleet.settle();
-    expect([await seen(), afterThaw()]).toEqual([[3], []]);
+    // What they had begun is refused, for its precondition.
+    expect([await seen(), afterThaw().filter((write) => !write.endsWith(" 409"))]).toEqual([[3], []]);
     await Promise.all(names.map((name) => hub.delete(namespace(name))));
   });
 

@@ -115,6 +115,8 @@ export {
   SYSTEM_NAMESPACE,
 } from "./names.ts";
 export {
+  BUS_ACCESS,
+  BusAccess,
   EVENTS_READER,
   HUB_KEY,
   MemberCredential,

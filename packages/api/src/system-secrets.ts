@@ -32,6 +32,12 @@ export const MEMBERSHIP = systemSecret("membership");
 export const Membership = z.object({ hub: z.string(), name: z.string(), privateKey: z.string() });
 export type Membership = z.infer<typeof Membership>;
 
+export const BUS_ACCESS = systemSecret("bus");
+
+/** In a pull member: where its agent finds the bus, and the seed of its nkey. */
+export const BusAccess = z.object({ url: z.string(), ca: z.string().optional(), seed: z.string() });
+export type BusAccess = z.infer<typeof BusAccess>;
+
 /** A Secret's values as text. */
 export function readSecret(secret: Manifest | undefined): Record<string, string> {
   const data = isRecord(secret?.["data"]) ? secret["data"] : {};

@@ -9,13 +9,10 @@
  * right to JetStream's API.
  */
 import { randomUUID } from "node:crypto";
-import { AckPolicy, DeliverPolicy, type JsMsg } from "@nats-io/jetstream";
+import type { JsMsg } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
-import type { Link } from "./link.ts";
+import { HEARTBEAT_MS, type Line, MISSED_HEARTBEATS } from "./steward.ts";
 import type { Topic } from "./topic.ts";
-
-const HEARTBEAT_MS = 4000;
-const MISSED_HEARTBEATS = 3;
 
 export interface Feed {
   message(message: JsMsg): void;
@@ -25,21 +22,23 @@ export interface Feed {
 }
 
 export async function follow(
-  link: Link,
+  { stream, steward }: Line,
   topic: Topic<unknown>,
   feed: Feed,
   signal: AbortSignal,
 ): Promise<void> {
+  const id = randomUUID();
   const delivery = {
-    deliver_subject: `${topic.stream.inbox}.${randomUUID()}`,
+    deliver_subject: steward.inboxOf(topic.stream, id),
     idle_heartbeat: nanos(HEARTBEAT_MS),
   };
   let received = 0;
+  let isMade = false;
   const fail = (cause: string) => {
     if (!signal.aborted) feed.failed(new Error(`reading ${topic.prefix} from NATS: ${cause}`));
   };
 
-  const consumer = await link.stream.consumers.getBoundPushConsumer(delivery);
+  const consumer = await stream.consumers.getBoundPushConsumer(delivery);
   const messages = await consumer.consume({
     callback(message) {
       const { deliverySequence, pending } = message.info;
@@ -55,7 +54,8 @@ export async function follow(
   const heed = async () => {
     let idleAt: number | undefined;
     for await (const notice of messages.status()) {
-      if (notice.type === "heartbeats_missed" && notice.count >= MISSED_HEARTBEATS) fail("it fell silent");
+      if (notice.type === "heartbeats_missed" && notice.count >= MISSED_HEARTBEATS)
+        fail(isMade ? "it fell silent" : "its consumer was not made in time");
       if (notice.type === "consumer_deleted") fail("its consumer was deleted");
       if (notice.type !== "heartbeat") continue;
       if (notice.lastConsumerSequence > received) fail("a message was lost");
@@ -67,15 +67,7 @@ export async function follow(
   };
   heed().catch((error: unknown) => fail(String(error)));
 
-  const made = await link.admin.consumers.add(topic.stream.name, {
-    ...delivery,
-    filter_subject: `${topic.prefix}.>`,
-    deliver_policy: DeliverPolicy.All,
-    ack_policy: AckPolicy.None,
-    flow_control: true,
-    mem_storage: true,
-    num_replicas: 1,
-    inactive_threshold: nanos(MISSED_HEARTBEATS * HEARTBEAT_MS),
-  });
-  if (made.num_pending === 0 && made.delivered.consumer_seq === received) feed.drained();
+  const { pending, delivered } = await steward.feed(topic.stream, topic.prefix, id);
+  isMade = true;
+  if (pending === 0 && delivered === received) feed.drained();
 }

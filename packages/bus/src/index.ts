@@ -1,4 +1,4 @@
-export { Bus, type MemberBus } from "./bus.ts";
+export { Bus } from "./bus.ts";
 export { Changes } from "./changes.ts";
 export { type EventFilter, filterOf } from "./event-filter.ts";
 export { nextAfter, type Position, type Span } from "./event-position.ts";
@@ -13,10 +13,13 @@ export {
   eventSchemas,
 } from "./events.ts";
 export { Mirror } from "./mirror.ts";
-export { isBusKey, newBusKey } from "./pull/key.ts";
+export { AgentBus } from "./pull/agent-bus.ts";
+export { busKeyOf, isBusKey, newBusSeed } from "./pull/key.ts";
 export { EXPORTS, subjectsOf } from "./pull/subjects.ts";
 export { newPrivateKey, publicKeyOf, seal, unseal } from "./seal.ts";
 export { authorityOf, credentialOf, parseServer, type Server } from "./server.ts";
+export type { MemberBus, OnUnreadable, Session } from "./session.ts";
+export { CHARTER, type Charter, charters } from "./topics/charter.ts";
 export {
   type Apply,
   type Desired,

@@ -1,11 +1,17 @@
 import { randomInt } from "node:crypto";
 import { type JetStreamClient, type JetStreamManager, jetstreamManager } from "@nats-io/jetstream";
-import { AuthorizationError, connect, type NatsConnection, type TlsOptions } from "@nats-io/transport-node";
+import {
+  AuthorizationError,
+  connect,
+  type NatsConnection,
+  nkeyAuthenticator,
+  type TlsOptions,
+} from "@nats-io/transport-node";
 import { messageOf, UserError } from "@skerry/kube";
 import { authorityOf, credentialOf, type Server } from "./server.ts";
 
 /** Generous, because a time-out ends the session, and a busy machine is no reason for that. */
-const REQUEST_TIMEOUT_MS = 20_000;
+export const REQUEST_TIMEOUT_MS = 20_000;
 
 /** One connection. It never reconnects: whoever comes back cannot know what the broker forgot. */
 export interface Link {
@@ -18,12 +24,12 @@ export interface Link {
 
 /** Tries the broker's nodes in a random order. The files that `server` names are read anew. */
 export async function connectTo(server: Server): Promise<NatsConnection> {
-  const { address, tls } = server;
+  const { address, tls, seed } = server;
   const [credential, ca] = [credentialOf(server), authorityOf(server)];
   const dial = (node: string) =>
     connect({
       servers: node,
-      ...credential,
+      ...(seed === undefined ? credential : { authenticator: nkeyAuthenticator(Buffer.from(seed)) }),
       // Without `host`, the client would check an IP address's certificate against "localhost".
       ...((tls || ca) && { tls: { host: hostOf(node), ...(ca && { ca }) } as TlsOptions }),
       name: "skerry",
@@ -46,12 +52,7 @@ export async function connectTo(server: Server): Promise<NatsConnection> {
     }
   }
   if (failure instanceof AuthorizationError) {
-    throw new UserError(
-      `NATS at ${address} refused the credential`,
-      server.passwordFile
-        ? `Check the user in its URL, and the password in ${server.passwordFile}.`
-        : "Put the user and password in its URL.",
-    );
+    throw new UserError(`NATS at ${address} refused the credential`, remedyFor(server));
   }
   throw new UserError(
     `cannot reach NATS at ${address}: ${messageOf(failure)}`,
@@ -59,6 +60,13 @@ export async function connectTo(server: Server): Promise<NatsConnection> {
       ? "Give the authority of its certificate, and a name that the certificate has."
       : "Start it with `nats-server -js`, or correct its address.",
   );
+}
+
+function remedyFor({ seed, passwordFile }: Server): string {
+  if (seed) return "Check that gatekeeper runs beside the broker, and run `skerry join --pull` again.";
+  return passwordFile
+    ? `Check the user in its URL, and the password in ${passwordFile}.`
+    : "Put the user and password in its URL.";
 }
 
 const hostOf = (node: string) => node.replace(/:\d+$/, "").replaceAll(/[[\]]/g, "");

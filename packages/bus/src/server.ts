@@ -11,6 +11,8 @@ export interface Server {
   readonly caFile?: string | undefined;
   /** The password of the user whom the URL names. */
   readonly passwordFile?: string | undefined;
+  /** An nkey's, in place of any other credential. */
+  readonly seed?: string | undefined;
 }
 
 /** Reads `nats://[user:password@]host[:port][,host[:port]]…`, or a token in place of both; `tls://` insists on TLS. */

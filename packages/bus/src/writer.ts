@@ -8,8 +8,8 @@
  * Of each value it remembers only a memo, enough for the caller to tell whether a write is needed.
  */
 import { messageOf } from "@skerry/kube";
-import type { Link } from "./link.ts";
 import { encode, type Entry, isPart, partSubject } from "./record.ts";
+import type { Line } from "./steward.ts";
 import { isLostRace } from "./streams.ts";
 import { partitionIn, partitionOfKey, subjectOf } from "./subject.ts";
 import type { Topic } from "./topic.ts";
@@ -31,7 +31,7 @@ export interface Share {
 }
 
 export class Writer<Value, Memo> {
-  readonly #link: Link;
+  readonly #line: Line;
   readonly #topic: Topic<Value>;
   readonly #memoOf: (value: Value) => Memo;
   readonly #fail: (error: Error) => void;
@@ -42,8 +42,8 @@ export class Writer<Value, Memo> {
   readonly #tombstones = new Map<string, number>();
   readonly #turns = new Map<string, Promise<unknown>>();
 
-  constructor(link: Link, topic: Topic<Value>, memoOf: (value: Value) => Memo, fail: (error: Error) => void) {
-    this.#link = link;
+  constructor(line: Line, topic: Topic<Value>, memoOf: (value: Value) => Memo, fail: (error: Error) => void) {
+    this.#line = line;
     this.#topic = topic;
     this.#memoOf = memoOf;
     this.#fail = fail;
@@ -89,7 +89,7 @@ export class Writer<Value, Memo> {
       await this.#inTurn(subject, async () => {
         const sequence = this.#sequences.get(subject);
         if (sequence === undefined || now - (this.#tombstones.get(subject) ?? now) < TOMBSTONE_MS) return;
-        await this.#link.admin.streams.deleteMessage(this.#topic.stream.name, sequence, false);
+        await this.#line.steward.drop(this.#topic.stream, sequence);
         this.#tombstones.delete(subject);
         this.#sequences.delete(subject);
       });
@@ -100,22 +100,20 @@ export class Writer<Value, Memo> {
     // Its failure is met below, which may be some time.
     after?.catch(() => undefined);
     const subject = subjectOf(this.#topic.prefix, entry.key);
-    const { head, parts } = encode(entry, (this.#link.nats.info?.max_payload ?? 2 ** 20) - HEADER_ALLOWANCE);
+    const { head, parts } = encode(entry, (this.#line.nats.info?.max_payload ?? 2 ** 20) - HEADER_ALLOWANCE);
 
     return this.#inTurn(subject, async () => {
       if (after) await after;
       for (const [index, part] of parts.entries()) {
         this.#parts.add(partSubject(subject, index));
-        await this.#link.stream.publish(partSubject(subject, index), part);
+        await this.#line.stream.publish(partSubject(subject, index), part);
       }
       const expect = { lastSubjectSequence: this.#sequences.get(subject) ?? 0 };
-      const { seq } = await this.#link.stream.publish(subject, head, { expect });
+      const { seq } = await this.#line.stream.publish(subject, head, { expect });
       this.#stored(subject, seq, entry);
 
       for (let index = parts.length; this.#parts.delete(partSubject(subject, index)); index++) {
-        await this.#link.admin.streams.purge(this.#topic.stream.name, {
-          filter: partSubject(subject, index),
-        });
+        await this.#line.steward.purge(this.#topic.stream, partSubject(subject, index));
       }
     });
   }

@@ -1,3 +1,5 @@
+import type { Duplex } from "node:stream";
+
 /** Where an API server is, and how to trust it. */
 export interface Endpoint {
   readonly server: string;
@@ -11,12 +13,16 @@ export interface Credential {
   readonly headers: Readonly<Record<string, string>>;
   readonly cert?: string | undefined;
   readonly key?: string | undefined;
+  /** The endpoint's authorities as they are now, if they can change. */
+  readonly ca?: string | undefined;
   /** Milliseconds since the epoch. Absent: good until the server refuses it. */
   readonly expiresAt?: number | undefined;
 }
 
 export interface Access {
   readonly endpoint: Endpoint;
+  /** Makes each connection, in place of the network. */
+  readonly dial?: () => Duplex;
   /** Called once at first, and again when its result has expired or was refused. */
   credential(signal: AbortSignal): Promise<Credential>;
 }

@@ -40,7 +40,7 @@ export { parseQuantity } from "./quantity.ts";
 export { type Call, Unreachable } from "./transport.ts";
 export { unlessAborted } from "./unless-aborted.ts";
 export { unlessAway } from "./unless-away.ts";
-export type { Upgraded } from "./upgrade.ts";
+export { handshakeOf, switchingOf, type Upgraded } from "./upgrade.ts";
 export { messageOf, UserError } from "./user-error.ts";
 export {
   bundleValidity,

@@ -6,7 +6,7 @@ import { valueAt } from "./json.ts";
 import { readKubeconfigs } from "./kubeconfig-files.ts";
 import { messageOf, UserError } from "./user-error.ts";
 
-/** Tokens and certificates in files are replaced before they expire. client-go rereads as often. */
+/** A kubeconfig and the files that it names are replaced before they expire. client-go rereads as often. */
 const REREAD_MS = 60_000;
 
 export interface KubeconfigChoice {
@@ -20,8 +20,33 @@ export interface Context extends Access {
   readonly namespace: string;
 }
 
-/** Finds a cluster as kubectl does. Where files share a name, the first wins. */
+/** Finds a cluster as kubectl does. Its credential and authority follow the files, and its address never changes. */
 export function loadKubeconfig(choice: KubeconfigChoice): Context {
+  let found = findContext(choice);
+  const { name, endpoint, namespace } = found;
+  let isFirst = true;
+  const reread = () => {
+    try {
+      const fresh = findContext({ ...choice, context: name });
+      if (fresh.endpoint.server === endpoint.server) found = fresh;
+    } catch {
+      // It may be half written. What was read before is the best there is, and the server judges it.
+    }
+  };
+  return {
+    endpoint,
+    namespace,
+    async credential(signal) {
+      if (!isFirst) reread();
+      isFirst = false;
+      const own = found.user ? await credentialOf(found.user, found.endpoint, signal) : { headers: {} };
+      return { ...own, ca: found.endpoint.ca };
+    },
+  };
+}
+
+/** Where files share a name, the first wins. */
+function findContext(choice: KubeconfigChoice) {
   const configs = readKubeconfigs(choice.kubeconfig);
   const contexts = configs.flatMap((config) => config.contexts);
   const name = choice.context ?? configs.find((config) => config.currentContext)?.currentContext;
@@ -44,11 +69,11 @@ export function loadKubeconfig(choice: KubeconfigChoice): Context {
   if (!cluster) throw undefinedIn(`cluster "${context.cluster}"`);
   if (context.user && !user) throw undefinedIn(`user "${context.user}"`);
 
-  const endpoint = endpointOf(cluster);
   return {
-    endpoint,
+    name: context.name,
+    endpoint: endpointOf(cluster),
     namespace: context.namespace ?? "default",
-    credential: async (signal) => (user ? credentialOf(user, endpoint, signal) : { headers: {} }),
+    user,
   };
 }
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
+import type { Socket } from "node:net";
 import { Agent, type Dispatcher, ProxyAgent } from "undici";
-import type { Access, Credential, Endpoint } from "./access.ts";
+import type { Access, Credential } from "./access.ts";
 import { ApiError } from "./api-error.ts";
 import { parseJson, stringifyJson } from "./json.ts";
 import { pause } from "./pause.ts";
@@ -40,6 +41,8 @@ export class Unreachable extends Error {
 interface Link {
   readonly credential: Credential;
   readonly dispatcher: Dispatcher;
+  /** TLS has failed, perhaps because a certificate or an authority was replaced. */
+  isSuspect?: boolean;
 }
 
 /** HTTP to one API server over kept connections. It renews credentials, and honours `Retry-After`. */
@@ -94,10 +97,11 @@ export class Transport {
     send: (dispatcher: Dispatcher, options: Options) => Promise<Answer | Refused>,
   ): Promise<Answer> {
     for (let attempt = 1; ; attempt++) {
-      const link = this.#link && !hasExpired(this.#link.credential) ? this.#link : await this.#renew(signal);
+      const link = this.#link && !isOutdated(this.#link) ? this.#link : await this.#renew(signal);
       const sent = send(link.dispatcher, optionsFor(this.#server, call, link.credential));
       // undici heeds the signal only once it has connected, and drops the request then.
       const answer = await unlessAborted(sent, signal).catch((error: unknown) => {
+        link.isSuspect ||= /certificate/i.test(messageOf(error));
         throw this.#unreachable(error, signal);
       });
       if (!("refused" in answer)) return answer;
@@ -123,12 +127,13 @@ export class Transport {
     const renew = async () => {
       const credential = await this.#access.credential(this.closed);
       const old = this.#link;
-      const kept = old && old.credential.cert === credential.cert ? old.dispatcher : undefined;
+      const isSame = old?.credential.cert === credential.cert && old?.credential.ca === credential.ca;
+      const kept = isSame ? old?.dispatcher : undefined;
       // Open watches end on the old connections in their own time.
       if (old && !kept) old.dispatcher.close().catch(() => undefined);
       return (this.#link = {
         credential,
-        dispatcher: kept ?? dispatcherFor(this.#access.endpoint, credential),
+        dispatcher: kept ?? dispatcherFor(this.#access, credential),
       });
     };
     return this.#renewal.join("", renew, signal);
@@ -162,11 +167,19 @@ function optionsFor(server: URL, call: Call, credential: Credential) {
 const parse = (headers: Refused["headers"], text: string): unknown =>
   String(headers["content-type"]).includes("json") ? parseJson(text) : text;
 
-const hasExpired = ({ expiresAt }: Credential) => expiresAt !== undefined && expiresAt <= Date.now();
+const isOutdated = ({ credential: { expiresAt = Infinity }, isSuspect }: Link) =>
+  isSuspect || expiresAt <= Date.now();
 
-function dispatcherFor({ ca, tlsServerName, proxyUrl }: Endpoint, { cert, key }: Credential): Dispatcher {
+function dispatcherFor({ endpoint, dial }: Access, { cert, key, ca = endpoint.ca }: Credential): Dispatcher {
+  const { tlsServerName, proxyUrl } = endpoint;
   const tls = { ca, cert, key, servername: tlsServerName, rejectUnauthorized: true, timeout: CONNECT_MS };
   const options = { keepAliveTimeout: 30_000 };
+  // undici uses no more of a socket than any duplex stream has.
+  if (dial)
+    return new Agent({
+      ...options,
+      connect: (_to, done) => queueMicrotask(() => done(null, dial() as Socket)),
+    });
   return proxyUrl
     ? new ProxyAgent({ ...options, uri: proxyUrl, requestTls: tls })
     : new Agent({ ...options, connect: tls });

@@ -17,6 +17,20 @@ export interface Refused {
   readonly text: string;
 }
 
+const pick = (headers: Headers, names: readonly string[]) =>
+  names.flatMap((name) => (headers[name] === undefined ? [] : [[name, String(headers[name])] as const]));
+
+/** All that a proxy passes on of a client's request for a WebSocket. */
+export const handshakeOf = (headers: Headers) =>
+  Object.fromEntries(pick(headers, ["sec-websocket-key", "sec-websocket-version", "sec-websocket-protocol"]));
+
+/** What a proxy answers the client, once the server has agreed with these headers. */
+export function switchingOf(headers: Headers): string {
+  const agreed = pick(headers, ["sec-websocket-accept", "sec-websocket-protocol"]);
+  const lines = [["connection", "Upgrade"], ["upgrade", "websocket"], ...agreed];
+  return `HTTP/1.1 101 Switching Protocols\r\n${lines.map((line) => `${line.join(": ")}\r\n`).join("")}\r\n`;
+}
+
 /** As undici's own `upgrade`, which throws away what a server says when it refuses. */
 export function upgradeOver(
   dispatcher: Dispatcher,

@@ -25,10 +25,8 @@ export async function forEachMember(
   await tasks.run(signal);
 }
 
-const unitOf = ({ metadata }: Cluster) => `member/${metadata.name}`;
-
-/** The units of a service whose replicas share out the members. An incomplete view keeps those that it had. */
-export const memberUnits = (view: HubView): string[] => view.clusters().map(unitOf);
+/** For a service whose replicas share out the members. */
+export const unitOfMember = ({ metadata }: Cluster): string => `member/${metadata.name}`;
 
 /** As `forEachMember`, for the members that this replica has. */
 export function forEachOwnMember(
@@ -41,7 +39,7 @@ export function forEachOwnMember(
     return (
       task && {
         ...task,
-        run: (scope) => shares.whileOwning(unitOf(cluster), (turn) => task.run(turn), scope),
+        run: (scope) => shares.whileOwning(unitOfMember(cluster), (turn) => task.run(turn), scope),
       }
     );
   };

@@ -1,19 +1,31 @@
 export { isAllowed } from "./allow-list.ts";
 export { Bell } from "./bell.ts";
-export { Fleet, forEachMember, forEachOwnMember, memberUnits } from "./fleet.ts";
+export { Fleet, forEachMember, forEachOwnMember, unitOfMember } from "./fleet.ts";
 export { followPulse } from "./shares/pulse.ts";
 export { followSources } from "./follow-sources.ts";
 export { readHub, recordApproval, recordRestore } from "./hub-identity.ts";
 export type { HubView } from "./hub-view.ts";
-export { connectionVersion, connectMember, type MemberContext, pushTask, readMembership } from "./member.ts";
+export {
+  type AgentContext,
+  connectionVersion,
+  connectMember,
+  type MemberContext,
+  pushTask,
+  readMembership,
+} from "./member.ts";
+export { type AgentService, runAgent } from "./run-agent.ts";
 export { runServices } from "./run.ts";
 export type { Context, Host, Service } from "./service.ts";
 export {
   MAX_WITHDRAWALS,
+  isAgent,
+  readAgentSettings,
   readAllowList,
+  readMemberSettings,
   readAuthoritySetting,
   readConsoleSettings,
   readEventsUrl,
+  readReaderUrl,
   readSettings,
   type Settings,
 } from "./settings.ts";

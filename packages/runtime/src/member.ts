@@ -1,5 +1,7 @@
+import type { Duplex } from "node:stream";
 import {
   type Cluster,
+  isPull,
   MemberCredential,
   MEMBERSHIP,
   Membership,
@@ -13,16 +15,24 @@ import type { Context, Facilities } from "./service.ts";
 import type { NamedTask } from "./task-set.ts";
 import { keepRunning } from "./tasks.ts";
 
-/** All that member-side code gets. It has no way to the hub, so it could as well run in the member. */
+/** All that member-side code gets. It has no way to the hub, so it runs as well in the member. */
 export interface MemberContext extends Facilities {
   readonly name: string;
   readonly hubId: string;
   readonly epoch: number;
   /** The UID of the member's Cluster. */
   readonly joined: string;
+  /** The release of Skerry that runs in a pull member. */
+  readonly agentVersion?: string;
   readonly bus: MemberBus;
   /** The member's API. Throws while there is no credential for it. */
   connect(): Promise<Kube>;
+}
+
+/** In a pull member. */
+export interface AgentContext extends MemberContext {
+  /** Hands over each connection that the console makes, until the signal aborts. */
+  accept(serve: (connection: Duplex) => void, signal: AbortSignal): Promise<void>;
 }
 
 /** Runs member-side code beside the hub, with the credential that `join` stored. */
@@ -57,6 +67,8 @@ export function pushTask(
 /** The member's API, with the credential that `join` stored. It connects only when it is first used. */
 export async function connectMember(hub: Kube, cluster: Cluster, signal: AbortSignal): Promise<Kube> {
   const { name } = cluster.metadata;
+  if (isPull(cluster))
+    throw new UserError(`${name} is a pull member, which only the console reaches`, "Run `skerry doctor`.");
   const secret = secretOf(cluster);
   const stored = secret.name ? await hub.get(secret, signal) : undefined;
   const credential = MemberCredential.safeParse(readSecret(stored)).data;
@@ -69,7 +81,15 @@ export function connectionVersion(view: HubView, cluster: Cluster): string {
   const { id: hubId = "", epoch = 0 } = view.snapshot ?? {};
   const secret = secretOf(cluster);
   const content = view.record(keyOf(secret))?.secretDigest;
-  return digestOf([cluster.metadata.uid, hubId, epoch, secret.name, cluster.spec.sealingKey, content]);
+  return digestOf([
+    cluster.metadata.uid,
+    hubId,
+    epoch,
+    secret.name,
+    cluster.spec.sealingKey,
+    content,
+    isPull(cluster),
+  ]);
 }
 
 const secretOf = ({ spec }: Cluster) => systemSecret(spec.credentialSecret ?? "");

@@ -3,18 +3,15 @@ import { hostname } from "node:os";
 import type { Replica } from "@skerry/api";
 import { Bus, observedHub } from "@skerry/bus";
 import { credentialValidity, Kube, loadKubeconfig, messageOf, type Validity } from "@skerry/kube";
-import { pino } from "pino";
 import { readHub } from "./hub-identity.ts";
 import { HubView } from "./hub-view.ts";
-import { Metrics } from "./metrics.ts";
 import { keepPresent } from "./presence.ts";
-import { serveProbes } from "./probes.ts";
-import { listen, newServer, servedValidity } from "./server.ts";
 import type { Context, Host, Service } from "./service.ts";
 import { runShared } from "./shares/run-shared.ts";
 import { Shares } from "./shares/shares.ts";
 import type { Settings } from "./settings.ts";
-import { childOf, keepRunning, together, untilAborted } from "./tasks.ts";
+import { Shell } from "./shell.ts";
+import { keepRunning, together } from "./tasks.ts";
 import { WorkQueue } from "./work-queue.ts";
 
 const HUB_CHECK_MS = 3000;
@@ -43,29 +40,25 @@ export async function runServices(
       return renewed;
     },
   });
-  const log = pino({
-    level: settings.logLevel,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (level) => ({ level }) },
-  });
+  const shell = new Shell(
+    settings,
+    readinessOf(hub, () => self.session),
+  );
+  const { log, metrics } = shell;
   const self: Process = {
     id: randomUUID(),
     settings,
     hub,
     log,
-    metrics: new Metrics(),
+    metrics,
     complaints: new Map(),
     session: "connecting",
   };
-
-  const server = newServer(settings);
-  serveProbes(server, readinessOf(self), self.metrics.registry);
   for (const service of services)
-    await service.serve?.(server, { ...self, log: log.child({ service: service.name }) });
-  log.info({ services: services.map(({ name }) => name), probes: await listen(server, settings) }, "started");
+    await service.serve?.(shell.server, { ...self, log: log.child({ service: service.name }) });
 
   const attempt = (scope: AbortSignal) =>
-    runSession(self, services, scope).catch((error: unknown) => {
+    runSession(self, shell, services, scope).catch((error: unknown) => {
       self.session = messageOf(error);
       throw error;
     });
@@ -74,12 +67,17 @@ export async function runServices(
     place: process.pid === 1 ? hostname() : `${hostname()}, process ${process.pid}`,
     release,
     services: services.map(({ name }) => name),
-    certificate: servedValidity(settings),
   };
-  const describe = () => ({ ...fixed, credential, ...standingOf(self) });
-  await Promise.all([keepRunning(attempt, log, signal), keepPresent(hub, describe, log, signal)]);
-  await Promise.all([server.close(), hub.close()]);
-  log.info("stopped");
+  const describe = () => ({
+    ...fixed,
+    credential,
+    certificate: shell.certificate.validity,
+    ...standingOf(self),
+  });
+  const work = () =>
+    Promise.all([keepRunning(attempt, log, signal), keepPresent(hub, describe, log, signal)]);
+  await shell.serve(fixed.services, work, signal);
+  await hub.close();
 }
 
 function standingOf({ session, complaints }: Process): Pick<Replica, "nats" | "trouble" | "complaint"> {
@@ -92,21 +90,27 @@ function standingOf({ session, complaints }: Process): Pick<Replica, "nats" | "t
   };
 }
 
-function readinessOf(self: Process) {
+function readinessOf(hub: Kube, currentSession: () => Process["session"]) {
   const view = () => {
-    if (typeof self.session === "string") throw new Error(self.session);
-    return self.session.view;
+    const session = currentSession();
+    if (typeof session === "string") throw new Error(session);
+    return session.view;
   };
   return {
     bus: view,
-    hub: () => readHub(self.hub, AbortSignal.timeout(HUB_CHECK_MS)),
+    hub: () => readHub(hub, AbortSignal.timeout(HUB_CHECK_MS)),
     snapshot() {
       if (!view().snapshot) throw new Error(NO_SNAPSHOT);
     },
   };
 }
 
-async function runSession(self: Process, services: readonly Service[], signal: AbortSignal): Promise<void> {
+async function runSession(
+  self: Process,
+  shell: Shell,
+  services: readonly Service[],
+  signal: AbortSignal,
+): Promise<void> {
   const { settings, hub, metrics, complaints } = self;
   const bus = await Bus.open({
     server: settings.nats,
@@ -114,18 +118,10 @@ async function runSession(self: Process, services: readonly Service[], signal: A
     eventsMaxAge: settings.eventsMaxAge,
     replicas: settings.natsReplicas,
     onEvent: (type) => metrics.events.inc({ type }),
-    onUnreadable(subject, cause) {
-      metrics.unreadable.inc();
-      self.log.warn({ subject }, `skipped a message: ${cause}`);
-    },
+    onUnreadable: shell.onUnreadable,
   });
-  const session = childOf(signal);
-  void untilAborted(bus.failure).then(() => session.abort(bus.failure.reason));
-  metrics.sessions.inc();
-  self.log.info({ nats: settings.nats.address }, "connected");
-
-  try {
-    const view = new HubView(await bus.mirror(observedHub, session.signal), session.signal);
+  const work = async (session: AbortSignal) => {
+    const view = new HubView(await bus.mirror(observedHub, session), session);
     self.session = { view, bus };
     const tasks = services.map((service) => (scope: AbortSignal) => {
       const log = self.log.child({ service: service.name });
@@ -152,13 +148,7 @@ async function runSession(self: Process, services: readonly Service[], signal: A
       };
       return runShared(service, context, scope);
     });
-    await together(session.signal, ...tasks);
-    bus.failure.throwIfAborted();
-  } catch (error) {
-    // Whatever fails after the bus did is only a consequence.
-    throw bus.failure.aborted ? bus.failure.reason : error;
-  } finally {
-    session.abort();
-    await bus.close();
-  }
+    await together(session, ...tasks);
+  };
+  await shell.during(bus, settings.nats.address, work, signal);
 }

@@ -1,6 +1,6 @@
 import { ConsoleAddress, Duration, millisecondsOf } from "@skerry/api";
 import { credentialOf, parseServer, type Server } from "@skerry/bus";
-import { messageOf, readAuthorities, UserError } from "@skerry/kube";
+import { messageOf, readAuthorities, readPassword, UserError } from "@skerry/kube";
 import * as z from "zod";
 
 const NATS_FORM = "it must be nats://[USER:PASSWORD@]HOST:PORT";
@@ -79,6 +79,19 @@ const Settings = z.object({
 });
 export type Settings = z.infer<typeof Settings>;
 
+const ProcessSettings = Settings.pick({
+  kubeconfig: true,
+  context: true,
+  listen: true,
+  tlsCertFile: true,
+  tlsKeyFile: true,
+  logLevel: true,
+});
+export type ProcessSettings = z.infer<typeof ProcessSettings>;
+
+const AgentSettings = ProcessSettings.extend({ nats: NatsServer.optional() });
+export type AgentSettings = z.infer<typeof AgentSettings>;
+
 type Flags = Readonly<Record<string, unknown>>;
 
 /** Each setting is a flag and an environment variable. The flag wins. */
@@ -100,6 +113,39 @@ export function readSettings(flags: Flags, env: NodeJS.ProcessEnv): Settings {
     eventsNats: eventsNats && withFiles(eventsNats, "eventsNatsPasswordFile"),
   };
 }
+
+const Pull = z.object({
+  pull: z.union([z.boolean(), z.stringbool()], "it must be true or false").default(false),
+});
+
+export const isAgent = (flags: Flags, env: NodeJS.ProcessEnv): boolean => read(Pull, flags, env).pull;
+
+export const readAgentSettings = (flags: Flags, env: NodeJS.ProcessEnv): AgentSettings =>
+  read(AgentSettings, flags, env);
+
+/** Whoever could change what an agent reads would have all rights in its cluster. */
+function isFitForAgents(url: string): boolean {
+  const server = NatsServer.safeParse(url).data;
+  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\]):\d+$/.test(server?.address ?? "");
+  return server !== undefined && !server.credential && (server.tls || isLoopback);
+}
+
+/** What pull members are to be told, if the flags or their variables say. */
+export const readMemberSettings = (flags: Flags, env: NodeJS.ProcessEnv) =>
+  read(
+    z.object({
+      memberNatsUrl: z
+        .string()
+        .refine(isFitForAgents, "it must be tls://HOST:PORT, or nats:// on loopback, with no user")
+        .optional(),
+      memberImage: z
+        .string()
+        .regex(/^\w[\w./:@-]*$/, "it must be an image's name")
+        .optional(),
+    }),
+    flags,
+    env,
+  );
 
 /** The certificates in the file that a flag or its variable names. */
 export function readAuthoritySetting(name: string, flags: Flags, env: NodeJS.ProcessEnv): string | undefined {
@@ -123,6 +169,25 @@ export const readEventsUrl = (eventsUrl: string | undefined, env: NodeJS.Process
     { eventsUrl },
     env,
   ).eventsUrl;
+
+/** The same, with the password of its user put in, if a file is named for that. */
+export function readReaderUrl(
+  flags: Flags & { eventsUrl?: string },
+  env: NodeJS.ProcessEnv,
+): string | undefined {
+  const url = readEventsUrl(flags.eventsUrl, env);
+  const { eventsPasswordFile: file } = read(
+    z.object({ eventsPasswordFile: z.string().optional() }),
+    flags,
+    env,
+  );
+  if (file === undefined) return url;
+  return checked("eventsPasswordFile", () => {
+    if (url === undefined) throw new Error("it needs --events-url");
+    credentialOf({ ...parseServer(url), passwordFile: file });
+    return url.replace(/@(?=[^@]*$)/, () => `:${encodeURIComponent(readPassword(file))}@`);
+  });
+}
 
 /** Where commands are to find the console, if the flags or their variables say. */
 export const readConsoleSettings = (flags: Flags, env: NodeJS.ProcessEnv) =>

@@ -3,7 +3,7 @@ import { isBusKey, subjectsOf } from "@skerry/bus";
 
 /** The account that holds the streams, as the broker's configuration must name it. */
 const ACCOUNT = "SKERRY";
-/** Each replica of an agent has one connection, and each tunnel one subscription. */
+/** An agent has one connection, and a subscription for each topic. */
 const LIMITS = { max_connections: 16, max_subscriptions: 1024 };
 
 export interface Accounts {

@@ -29,6 +29,7 @@ export async function reportCluster(
   const resources = resourcesDueIn(member) > 0 ? undefined : member.room.resources();
   const status = {
     kubernetesVersion: health?.ready ? health.kubernetesVersion : recorded?.kubernetesVersion,
+    agentVersion: health?.ready ? health.agentVersion : recorded?.agentVersion,
     conditions: dateFindings([finding], recorded?.conditions, new Date()),
     resources: resources ?? recorded?.resources,
     apis: member.room.apis() ?? recorded?.apis,

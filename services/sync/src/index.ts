@@ -1,15 +1,21 @@
-import { forEachOwnMember, memberUnits, pushTask, type Service } from "@skerry/runtime";
+import { isPull } from "@skerry/api";
+import { type AgentService, forEachOwnMember, pushTask, type Service, unitOfMember } from "@skerry/runtime";
 import { syncMember } from "./sync-member.ts";
 
 export const sync: Service = {
   name: "sync",
-  units: memberUnits,
-  run(context, signal) {
-    const { view } = context;
-    return forEachOwnMember(
+  units: (view) =>
+    view
+      .clusters()
+      .filter((cluster) => !isPull(cluster))
+      .map(unitOfMember),
+  run: (context, signal) =>
+    forEachOwnMember(
       context,
-      (cluster) => view.trusted && pushTask(context, cluster, syncMember),
+      (cluster) =>
+        context.view.trusted && !isPull(cluster) ? pushTask(context, cluster, syncMember) : undefined,
       signal,
-    );
-  },
+    ),
 };
+
+export const syncAgent: AgentService = { name: "sync", writes: true, run: syncMember };

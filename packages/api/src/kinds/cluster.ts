@@ -80,6 +80,7 @@ export type Resources = z.infer<typeof Resources>;
 
 const Status = z
   .object({
+    agentVersion: z.string().optional().describe("The release of Skerry that a pull member runs."),
     kubernetesVersion: z.string().optional().describe("The version of the member's API server."),
     conditions: Conditions.optional().describe(
       "Ready: the member answers, and is still the one that joined.",

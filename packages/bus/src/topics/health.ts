@@ -7,7 +7,7 @@ export const HEALTH = "health";
 export const HEALTH_PERIOD_MS = 2000;
 
 const Health = z.discriminatedUnion("ready", [
-  z.object({ ready: z.literal(true), kubernetesVersion: z.string() }),
+  z.object({ ready: z.literal(true), kubernetesVersion: z.string(), agentVersion: z.string().optional() }),
   z.object({ ready: z.literal(false), reason: z.string(), message: z.string() }),
 ]);
 export type Health = z.infer<typeof Health>;

@@ -1,5 +1,5 @@
-import type { Cluster } from "@skerry/api";
-import { type Kube, messageOf, unlessAway, UserError } from "@skerry/kube";
+import { type Cluster, isPull } from "@skerry/api";
+import { Kube, messageOf, unlessAway, UserError } from "@skerry/kube";
 import { connectionVersion, connectMember, readMembership } from "@skerry/runtime";
 import { unavailable } from "../refusal.ts";
 import type { Session } from "../session.ts";
@@ -39,6 +39,14 @@ export class Members {
   async #connect(cluster: Cluster): Promise<Kube> {
     const { context, view, signal } = this.#session;
     const member = { name: cluster.metadata.name, hubId: view.snapshot?.id ?? "" };
+    // Its agent has the credential, and checks whose the cluster is.
+    if (isPull(cluster)) {
+      return new Kube({
+        endpoint: { server: "http://agent" },
+        dial: () => context.bus.dial(member.name),
+        credential: async () => ({ headers: {} }),
+      });
+    }
     const kube = await connectMember(context.hub, cluster, signal).catch((error: unknown) => {
       throw error instanceof UserError
         ? error

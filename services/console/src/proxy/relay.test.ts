@@ -3,7 +3,8 @@ import { request } from "node:http";
 import { Duplex, PassThrough } from "node:stream";
 import { fastify } from "fastify";
 import { expect, onTestFinished, test } from "vitest";
-import { handshakeOf, splice } from "./relay.ts";
+import { handshakeOf } from "@skerry/kube";
+import { splice } from "./relay.ts";
 import { asksForWebSocket, routeUpgrades } from "./upgrades.ts";
 
 const { signal } = new AbortController();

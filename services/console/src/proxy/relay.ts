@@ -1,7 +1,6 @@
 /** Passes a member's answer on as bytes, at its reader's pace. */
-import type { IncomingHttpHeaders } from "node:http";
 import { addAbortSignal, type Duplex, type Readable, type Writable } from "node:stream";
-import type { Upgraded } from "@skerry/kube";
+import { switchingOf, type Upgraded } from "@skerry/kube";
 import type { FastifyReply } from "fastify";
 import { drained } from "../streams.ts";
 
@@ -9,16 +8,8 @@ import { drained } from "../streams.ts";
 const STUCK_MS = 60_000;
 /** Nothing that a browser would run is served from the console's origin. */
 const HARMLESS_TYPE = /^(application\/(json|yaml|vnd\.kubernetes\.protobuf)|text\/plain)(;[\w =;./-]*)?$/;
-const OF_CLIENT = ["sec-websocket-key", "sec-websocket-version", "sec-websocket-protocol"];
-const OF_SERVER = ["sec-websocket-accept", "sec-websocket-protocol"];
 
-type Headers = IncomingHttpHeaders | Upgraded["headers"];
-
-const pick = (headers: Headers, names: readonly string[]) =>
-  names.flatMap((name) => (headers[name] === undefined ? [] : [[name, String(headers[name])] as const]));
-
-/** All that a member is told of a caller's headers, besides Accept. */
-export const handshakeOf = (headers: Headers) => Object.fromEntries(pick(headers, OF_CLIENT));
+type Headers = Upgraded["headers"];
 
 /** An answer that fails half-way is cut off, so that its reader cannot take it for whole. */
 export async function relay(
@@ -45,10 +36,7 @@ export async function splice(
   signal: AbortSignal,
   stuckMs = STUCK_MS,
 ): Promise<void> {
-  const lines = [["connection", "Upgrade"], ["upgrade", "websocket"], ...pick(headers, OF_SERVER)];
-  caller.write(
-    `HTTP/1.1 101 Switching Protocols\r\n${lines.map((line) => `${line.join(": ")}\r\n`).join("")}\r\n`,
-  );
+  caller.write(switchingOf(headers));
   // A command need not read its input, so this direction has no deadline.
   caller.pipe(addAbortSignal(signal, socket));
   await pump(socket, caller, signal, stuckMs);

@@ -1,5 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { ApiError, hasCode, type Kube, messageOf, pause, unlessAway, UserError } from "@skerry/kube";
+import {
+  ApiError,
+  handshakeOf,
+  hasCode,
+  type Kube,
+  messageOf,
+  pause,
+  unlessAway,
+  UserError,
+} from "@skerry/kube";
 import { childOf, untilAborted } from "@skerry/runtime";
 import type { FastifyReply } from "fastify";
 import * as z from "zod";
@@ -7,7 +16,7 @@ import type { Caller } from "../access/caller.ts";
 import type { Right } from "../access/rights.ts";
 import { Members } from "../proxy/members.ts";
 import { type Plan, planFor, type Pod } from "../proxy/plan.ts";
-import { handshakeOf, relay, splice } from "../proxy/relay.ts";
+import { relay, splice } from "../proxy/relay.ts";
 import { asksForWebSocket } from "../proxy/upgrades.ts";
 import { Refusal, unavailable, wrongField } from "../refusal.ts";
 import type { Session } from "../session.ts";

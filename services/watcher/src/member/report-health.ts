@@ -40,6 +40,7 @@ async function probe(member: MemberContext, known: Health | undefined, signal: A
     if (!known) await readMembership(member, scope);
     found = known ?? {
       ready: true,
+      agentVersion: member.agentVersion,
       kubernetesVersion: String(valueAt(await transport.request({ path: "/version" }, scope), "gitVersion")),
     };
   };

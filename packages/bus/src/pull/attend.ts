@@ -1,0 +1,80 @@
+/** The hub's side of a pull member. Nothing that the agent sends is trusted: it chooses no stream and no inbox. */
+import { JetStreamApiError } from "@nats-io/jetstream";
+import type { Msg } from "@nats-io/transport-node";
+import { messageOf } from "@skerry/kube";
+import * as z from "zod";
+import type { Emit } from "../events.ts";
+import type { Link } from "../link.ts";
+import { stewardOf } from "../steward.ts";
+import { isMissingStream } from "../streams.ts";
+import { memberStream, type Stream } from "../topic.ts";
+import { type Answer, Ask } from "./asks.ts";
+import { subjectsOf } from "./subjects.ts";
+
+/** An agent has about ten, and each replica of a service up to three. */
+const MAX_CONSUMERS = 500;
+const MAX_OPEN_ASKS = 256;
+
+export async function attend(link: Link, member: string, emit: Emit, signal: AbortSignal): Promise<void> {
+  const { ask, feed } = subjectsOf(member);
+  const steward = stewardOf(link);
+  const [to, from] = [memberStream("to", member), memberStream("from", member)];
+
+  const consumersOf = ({ name }: Stream) =>
+    link.admin.streams.info(name).then(
+      ({ state }) => state.consumer_count,
+      (error: unknown) => {
+        if (isMissingStream(error)) return 0;
+        throw error;
+      },
+    );
+
+  async function answer(request: Ask): Promise<Answer> {
+    switch (request.to) {
+      case "feed": {
+        const stream = [to, from].find(({ subjects }) => request.prefix.startsWith(subjects.slice(0, -1)));
+        if (!stream) return { refusal: `${request.prefix} is no topic of ${member}` };
+        if ((await consumersOf(stream)) >= MAX_CONSUMERS)
+          return { refusal: `${stream.name} has ${MAX_CONSUMERS} consumers already` };
+        return { backlog: await steward.feed({ ...stream, inbox: feed }, request.prefix, request.id) };
+      }
+      case "drop":
+        // Asked twice, it finds nothing. A message that stays fails the next write to its subject.
+        await steward.drop(from, request.sequence).catch((error: unknown) => {
+          if (!(error instanceof JetStreamApiError)) throw error;
+        });
+        return {};
+      case "purge":
+        await steward.purge(from, request.subject);
+        return {};
+      case "emit":
+        if (request.event.data.cluster !== member) return { refusal: `the event is not about ${member}` };
+        await emit(request.event);
+        return {};
+    }
+  }
+
+  let open = 0;
+  async function serve(message: Msg): Promise<Answer> {
+    if (open >= MAX_OPEN_ASKS) return { refusal: `more than ${MAX_OPEN_ASKS} requests are open` };
+    open++;
+    try {
+      return await answer(Ask.parse(message.json()));
+    } catch (error) {
+      return { refusal: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) };
+    } finally {
+      open--;
+    }
+  }
+
+  signal.throwIfAborted();
+  // In a queue, so that two replicas whose turns overlap do not both make a consumer.
+  const asks = link.nats.subscribe(ask, { queue: "watcher" });
+  signal.addEventListener("abort", () => asks.unsubscribe(), { once: true });
+  for await (const message of asks) {
+    // An answer fails only with the connection, which ends the session.
+    serve(message)
+      .then((reply) => message.respond(JSON.stringify(reply)))
+      .catch(() => undefined);
+  }
+}

@@ -1,0 +1,185 @@
+/**
+ * One session with the broker.
+ *
+ * A session fails as a whole: when its connection drops, a message is lost or a write is refused,
+ * `failure` says why, and the caller begins a new one and reads everything again. Starting is the only
+ * way to recover, so a restarted, wiped or replaced broker needs no code of its own.
+ */
+import { messageOf } from "@skerry/kube";
+import { type Feed, follow } from "./feed.ts";
+import { Mirror } from "./mirror.ts";
+import { Decoder, type Entry } from "./record.ts";
+import type { Line } from "./steward.ts";
+import { partitionIn, subjectOf } from "./subject.ts";
+import type { MemberTopic, Topic } from "./topic.ts";
+import { type Share, Writer } from "./writer.ts";
+
+const TOMBSTONE_SWEEP_MS = 60_000;
+
+/** A message that does not parse is skipped, after this is told. */
+export type OnUnreadable = (subject: string, cause: string) => void;
+
+/** All that member-side code gets: its own member's topics, through consumers that were made for it. */
+export interface MemberBus {
+  mirror<Value>(topic: MemberTopic<Value>, signal: AbortSignal): Promise<Mirror<Value>>;
+  writer<Value, Memo>(
+    topic: MemberTopic<Value>,
+    memoOf: (value: Value) => Memo,
+    signal: AbortSignal,
+  ): Promise<Writer<Value, Memo>>;
+}
+
+interface Shared {
+  readonly mirror: Promise<Mirror<unknown>>;
+  readonly end: AbortController;
+  readers: number;
+}
+
+export class Session {
+  readonly #line: Line;
+  readonly #onUnreadable: OnUnreadable;
+  readonly #failure = new AbortController();
+  readonly #mirrors = new Map<string, Shared>();
+  readonly failure: AbortSignal = this.#failure.signal;
+
+  protected constructor(line: Line, onUnreadable: OnUnreadable) {
+    this.#line = line;
+    this.#onUnreadable = onUnreadable;
+    this.failWith(line);
+  }
+
+  get serverVersion(): string {
+    return this.#line.nats.info?.version ?? "";
+  }
+
+  /** Resolves once it holds all that is stored. The services of one process share each mirror. */
+  mirror<Value>(topic: Topic<Value>, signal: AbortSignal): Promise<Mirror<Value>> {
+    signal.throwIfAborted();
+    const shared = this.#mirrors.get(topic.prefix) ?? this.#share(topic);
+    shared.readers++;
+    const leave = () => {
+      if (--shared.readers > 0) return;
+      this.#mirrors.delete(topic.prefix);
+      shared.end.abort();
+    };
+    signal.addEventListener("abort", leave, { once: true });
+    // A prefix has one schema.
+    return shared.mirror as Promise<Mirror<Value>>;
+  }
+
+  /**
+   * Resolves once it knows all that is stored.
+   * @param share Given one, it knows and writes only the keys in that share.
+   */
+  async writer<Value, Memo>(
+    topic: Topic<Value>,
+    memoOf: (value: Value) => Memo,
+    signal: AbortSignal,
+    share?: Share,
+  ) {
+    const writer = new Writer(this.#line, topic, memoOf, (error) => {
+      if (!signal.aborted) this.fail(error);
+    });
+    const recall = async (partitions?: ReadonlySet<string>) => {
+      const reading = new AbortController();
+      const accept: typeof writer.recall = (subject, ...rest) => {
+        if (partitions?.has(partitionIn(topic.prefix, subject)) ?? true) writer.recall(subject, ...rest);
+      };
+      await this.#read(topic, accept, () => reading.abort(), reading.signal).finally(() => reading.abort());
+    };
+    await (share ? share.follow({ gain: recall, lose: (lost) => writer.forget(lost) }, signal) : recall());
+    signal.throwIfAborted();
+    // A failure of the sweep has ended the session already.
+    const sweep = setInterval(() => void writer.clearTombstones().catch(() => undefined), TOMBSTONE_SWEEP_MS);
+    signal.addEventListener("abort", () => clearInterval(sweep), { once: true });
+    return writer;
+  }
+
+  /** Tells of each entry in the stream's order, and keeps none. Resolves when the stored ones are told. */
+  follow<Value>(
+    topic: Topic<Value>,
+    accept: (entry: Entry<Value>) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    return this.#read(
+      topic,
+      (_subject, _sequence, entry) => entry && accept(entry),
+      () => {},
+      signal,
+    );
+  }
+
+  /** Stores a small entry whatever was there, in a topic that is being followed. */
+  async post<Value>(topic: Topic<Value>, entry: Entry<Value>): Promise<void> {
+    await this.#line.stream
+      .publish(subjectOf(topic.prefix, entry.key), JSON.stringify(entry))
+      .catch((error: unknown) => {
+        this.fail(new Error(`writing ${topic.prefix} to NATS: ${messageOf(error)}`));
+        throw error;
+      });
+  }
+
+  forMember(member: string): MemberBus {
+    return {
+      mirror: (topic, signal) => this.mirror(topic(member), signal),
+      writer: (topic, memoOf, signal) => this.writer(topic(member), memoOf, signal),
+    };
+  }
+
+  close(): Promise<void> {
+    return this.#line.nats.close();
+  }
+
+  protected failWith({ nats }: Pick<Line, "nats">): void {
+    void nats.closed().then(() => this.fail(new Error("the connection to NATS was lost")));
+  }
+
+  #share<Value>(topic: Topic<Value>): Shared {
+    const mirror = new Mirror<Value>();
+    const end = new AbortController();
+    const accept = (_subject: string, _sequence: number, entry?: Entry<Value>) =>
+      entry && mirror.accept(entry);
+    const reading = this.#read(topic, accept, () => mirror.drain(), end.signal);
+    const shared = { mirror: reading.then(() => mirror as Mirror<unknown>), end, readers: 0 };
+    this.#mirrors.set(topic.prefix, shared);
+    return shared;
+  }
+
+  /** Resolves when the stream is first drained, and goes on reading until the signal aborts. */
+  async #read<Value>(
+    topic: Topic<Value>,
+    accept: (subject: string, sequence: number, entry: Entry<Value> | undefined) => void,
+    drained: () => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const decoder = new Decoder(topic);
+    const decode = (subject: string, data: Uint8Array) => {
+      try {
+        return decoder.decode(subject, data);
+      } catch (error) {
+        this.#onUnreadable(subject, messageOf(error));
+        return undefined;
+      }
+    };
+    await new Promise<void>((resolve, reject) => {
+      const failed = (error: Error) => {
+        if (!signal.aborted) this.fail(error);
+        reject(error);
+      };
+      const feed: Feed = {
+        message: ({ subject, seq, data }) => accept(subject, seq, decode(subject, data)),
+        drained: () => {
+          resolve();
+          drained();
+        },
+        failed,
+      };
+      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+      follow(this.#line, topic, feed, signal).catch(failed);
+    });
+  }
+
+  protected fail(error: Error): void {
+    this.#failure.abort(error);
+  }
+}

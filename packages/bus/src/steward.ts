@@ -1,0 +1,62 @@
+/** What takes JetStream's API. A pull member has no right to that, and asks the hub's side instead. */
+import { AckPolicy, DeliverPolicy, type JetStreamClient } from "@nats-io/jetstream";
+import { nanos, type NatsConnection } from "@nats-io/transport-node";
+import * as z from "zod";
+import type { Link } from "./link.ts";
+import { ensureStream } from "./streams.ts";
+import type { Stream } from "./topic.ts";
+
+export const HEARTBEAT_MS = 4000;
+export const MISSED_HEARTBEATS = 3;
+
+/** How a consumer stood when it was made. */
+export const Backlog = z.object({ pending: z.int(), delivered: z.int() });
+export type Backlog = z.infer<typeof Backlog>;
+
+export interface Steward {
+  /** Where the consumer of this id is to deliver. */
+  inboxOf(stream: Stream, id: string): string;
+  /** Makes the stream if need be, and a consumer of all that is under the prefix. */
+  feed(stream: Stream, prefix: string, id: string): Promise<Backlog>;
+  drop(stream: Stream, sequence: number): Promise<unknown>;
+  purge(stream: Stream, subject: string): Promise<unknown>;
+}
+
+/** All that reading and writing a topic takes. */
+export interface Line {
+  readonly nats: NatsConnection;
+  readonly stream: JetStreamClient;
+  readonly steward: Steward;
+}
+
+export function stewardOf(link: Link): Steward {
+  const { streams, consumers } = link.admin;
+  const inboxOf = ({ inbox }: Stream, id: string) => `${inbox}.${id}`;
+  return {
+    inboxOf,
+    async feed(stream, prefix, id) {
+      const { name, subjects, maxAgeMs = 0 } = stream;
+      await ensureStream(link, {
+        name,
+        subjects: [subjects],
+        max_msgs_per_subject: 1,
+        max_age: nanos(maxAgeMs),
+      });
+      const made = await consumers.add(name, {
+        name: id,
+        deliver_subject: inboxOf(stream, id),
+        idle_heartbeat: nanos(HEARTBEAT_MS),
+        filter_subject: `${prefix}.>`,
+        deliver_policy: DeliverPolicy.All,
+        ack_policy: AckPolicy.None,
+        flow_control: true,
+        mem_storage: true,
+        num_replicas: 1,
+        inactive_threshold: nanos(MISSED_HEARTBEATS * HEARTBEAT_MS),
+      });
+      return { pending: made.num_pending, delivered: made.delivered.consumer_seq };
+    },
+    drop: ({ name }, sequence) => streams.deleteMessage(name, sequence, false),
+    purge: ({ name }, filter) => streams.purge(name, { filter }),
+  };
+}
