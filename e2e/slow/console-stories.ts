@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { jetstream } from "@nats-io/jetstream";
 import { Kube, tokenAccess } from "@skerry/kube";
-import { createAuthority, issueCertificate } from "@skerry/lab";
+import { createAuthority, issueCertificate } from "@skerry/pki";
 import { expect, onTestFinished, test } from "vitest";
 import { consoleAs, tokenOf, viewing } from "../src/support/console.ts";
 import type { Fleet } from "../src/support/fleet.ts";

@@ -2,8 +2,10 @@ import { afterAll, expect, test } from "vitest";
 import { useFleet } from "../src/support/fleet.ts";
 import { configMap, deployment, namespace, policy } from "../src/support/manifests.ts";
 import { ok, skerry } from "../src/support/run.ts";
+import { pullStories } from "./pull-stories.ts";
+import { uninstallStories } from "./uninstall-stories.ts";
 
-const fleet = await useFleet({ split: true });
+const fleet = await useFleet({ split: true, pull: 1 });
 afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 const { hub, members } = fleet;
 const web = deployment("outages", "web", 6);
@@ -21,7 +23,7 @@ test("without the hub, drift is still repaired, and its return changes nothing",
   await fleet.settle();
 
   await fleet.stop("hub", "--kill");
-  await members[0].delete(settings);
+  await Promise.all([members[0].delete(settings), members[2].delete(settings)]);
   await expect.poll(() => fleet.inMembers(settings, "data", "value")).toEqual(["ours", "ours", "ours"]);
 
   const writes = fleet.recordWrites();
@@ -41,10 +43,10 @@ test("an edit made while NATS is down arrives when it is back", async () => {
 test("while the watcher is down no replica counts as ready, and on its return they do again", async () => {
   await fleet.stop("watcher", "--kill");
   await expect.poll(ready).not.toBe(6);
-  await expect.poll(() => ok(fleet.skerry("get", "clusters"))).toMatch(/member-3 +Unknown +Silent/);
+  await expect.poll(() => ok(fleet.skerry("get", "clusters"))).toMatch(/member-2 +Unknown +Silent/);
   await expect
     .poll(async () => (await fleet.skerry("doctor")).stdout)
-    .toMatch(/failure +services +watcher has been silent for \d+ seconds[^]*member-3 is Silent/);
+    .toMatch(/failure +services +watcher has been silent for \d+ seconds[^]*member-2 is Silent/);
   await expect.poll(overview).toBe(503);
 
   await fleet.start("watcher");
@@ -52,3 +54,6 @@ test("while the watcher is down no replica counts as ready, and on its return th
   await expect.poll(ready).toBe(6);
   await fleet.until(web, READY);
 });
+
+pullStories(fleet);
+uninstallStories(fleet);

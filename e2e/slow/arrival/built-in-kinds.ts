@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:https";
 import { json } from "node:stream/consumers";
-import { createAuthority, issueCertificate } from "@skerry/lab";
+import { createAuthority, issueCertificate } from "@skerry/pki";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { autoscalerOf, setLoad } from "../../src/support/load.ts";
 import {

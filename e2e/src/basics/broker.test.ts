@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { Bus, interests } from "@skerry/bus";
-import { assignPorts, createAuthority, findProgram, issueCertificate } from "@skerry/lab";
+import { assignPorts, findProgram } from "@skerry/lab";
+import { createAuthority, issueCertificate } from "@skerry/pki";
 import { readSettings } from "@skerry/runtime";
 import { expect, onTestFinished, test } from "vitest";
 import { connectTo } from "../support/nats.ts";

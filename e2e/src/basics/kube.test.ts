@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { KindNotServed, Kube, loadKubeconfig, watch } from "@skerry/kube";
-import { createAuthority, findProgram, issueCertificate, startApiServer } from "@skerry/lab";
+import { findProgram, startApiServer } from "@skerry/lab";
+import { createAuthority, issueCertificate } from "@skerry/pki";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { varyKubeconfig } from "../support/kubeconfigs.ts";
 import { configMap, customKind, namespace } from "../support/manifests.ts";
@@ -61,6 +62,33 @@ describe("a kubeconfig", () => {
         .slice(before)
         .map((info) => JSON.parse(info).kind),
     ).toEqual(["ExecCredential"]);
+  });
+
+  test("is read again, with its authority, when either is refused and after a minute", async () => {
+    const userNamed = async (name) => {
+      const { cert, key } = await issueCertificate(server.authority, { name });
+      return { "client-certificate-data": btoa(cert), "client-key-data": btoa(key) };
+    };
+    const stranger = btoa((await createAuthority("stranger")).cert);
+    const choice = varyKubeconfig(server, { cluster: { "certificate-authority-data": stranger } });
+    const replace = (user) =>
+      writeFileSync(choice.kubeconfig, readFileSync(varyKubeconfig(server, { user }).kubeconfig));
+    const ask = connect(choice);
+    await expect(ask()).rejects.toThrow("certificate");
+
+    replace({ token: "revoked" });
+    await expect(ask()).rejects.toThrow("Unauthorized");
+    replace(await userNamed("first"));
+    expect(await ask()).toBe("first");
+
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => vi.useRealTimers());
+    replace(await userNamed("second"));
+    vi.advanceTimersByTime(61_000);
+    expect(await ask()).toBe("second");
+    writeFileSync(choice.kubeconfig, "half: [");
+    vi.advanceTimersByTime(61_000);
+    expect(await ask()).toBe("second");
   });
 
   test("goes through its proxy, over a connection that is kept", async () => {

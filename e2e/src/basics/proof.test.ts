@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { holderOf, proveCertificate } from "@skerry/kube";
-import { createAuthority, issueCertificate } from "@skerry/lab";
+import { createAuthority, issueCertificate } from "@skerry/pki";
 import { expect, test } from "vitest";
 
 const [authority, other] = await Promise.all([createAuthority("hub"), createAuthority("hub")]);

@@ -1,4 +1,6 @@
 import { join } from "node:path";
 
+export const ROOT = join(import.meta.dirname, "../../..");
+
 /** The bundled command, as users run it. */
-export const ENTRY = join(import.meta.dirname, "../../../dist/skerry.js");
+export const ENTRY = join(ROOT, "dist/skerry.js");

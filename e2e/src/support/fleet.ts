@@ -19,12 +19,14 @@ import { ok, skerry } from "./run.ts";
 import { signal, Site } from "./site.ts";
 
 /** The shared lab: a hub and three members. Each story keeps to a namespace of its own. */
-export async function useFleet({ split = false, name = "lab" } = {}): Promise<Fleet> {
+export async function useFleet({ split = false, pull = 0, name = "lab" } = {}): Promise<Fleet> {
   const dir = join(inject("scratch"), name);
   let printed = "";
   if (!labProcesses(dir).some(({ part }) => part === (split ? "sync" : "services"))) {
     await ok(skerry("down", "--dir", dir));
-    printed = await ok(skerry("up", "--detach", "--dir", dir, ...(split ? ["--split"] : [])));
+    printed = await ok(
+      skerry("up", "--detach", "--dir", dir, `--pull=${pull}`, ...(split ? ["--split"] : [])),
+    );
   }
   const fleet = new Fleet(readLab(dir), printed);
   afterAll(() => Promise.all([fleet.hub, ...fleet.members].map(({ kube }) => kube.close())));
@@ -47,7 +49,7 @@ export class Fleet {
   }
 
   skerry(...args: string[]) {
-    return skerry(...args, ...this.hub.flags);
+    return skerry(...this.hub.flags, ...args);
   }
 
   /** For one more replica of any service. */

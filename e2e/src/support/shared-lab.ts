@@ -1,8 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { labProcesses } from "@skerry/lab";
 import type { TestProject } from "vitest/node";
+import { ENTRY } from "./entry.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -18,6 +20,8 @@ export default function setup(project: TestProject) {
   const clearUp = () => {
     for (const name of readdirSync(scratch)) {
       for (const { pid } of labProcesses(join(scratch, name))) process.kill(pid, "SIGKILL");
+      // The control groups of real nodes outlive their processes.
+      if (name === "real") spawnSync(process.execPath, [ENTRY, "down", "--dir", join(scratch, name)]);
     }
     rmSync(scratch, { recursive: true, maxRetries: 5 });
   };

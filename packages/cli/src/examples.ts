@@ -7,8 +7,15 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   join: [
     "skerry join eu-1 --member-kubeconfig eu-1.yaml --label region=eu",
     "skerry join us-1 --member-kubeconfig ~/.kube/config --member-context us-1",
+    "skerry join edge-1 --member-kubeconfig edge-1.yaml --pull",
   ],
   unjoin: ["skerry drain eu-1 --wait", "skerry unjoin eu-1"],
+  uninstall: ["skerry backup > hub.yaml", "skerry uninstall"],
+  credentials: ["skerry credentials --dir keys --hub-url https://hub.internal:6443 --host etcd=127.0.0.1"],
+  images: ["skerry images pull -f values.yaml", "skerry images push registry.internal/skerry"],
+  "images list": ["skerry images list -f values.yaml"],
+  "images pull": ["skerry images pull -f values.yaml --dir /media/usb/images"],
+  "images push": ["skerry images push registry.internal/skerry --dir /media/usb/images"],
   get: [
     "skerry get",
     "skerry get pods -n shop -o wide",
@@ -44,6 +51,7 @@ export const EXAMPLES: Readonly<Record<string, readonly string[]>> = {
   run: [
     "skerry run all --nats nats://nats.internal:4222",
     "skerry run scheduler dispatcher --nats nats://nats.internal:4222 --listen :8080",
+    "skerry run watcher sync --pull --kubeconfig edge-1.yaml",
   ],
   up: [
     "skerry up",

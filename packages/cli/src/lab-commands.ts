@@ -22,6 +22,7 @@ export function addLabCommands(program: Command, signal: AbortSignal): void {
     .option("--split", "run each service in a process of its own")
     .option("--detach", "return when the members are joined and Ready")
     .option("--bare", "give members no controllers and no nodes")
+    .option("--pull <count>", "how many of the members, the last ones, join by pull (default: 0)", count)
     .option("--real-nodes", "run real kubelets and containers (Linux, as root)")
     .option("--nodes <count>", "how many real nodes in each member (default: 2)", count)
     .action(async (options) => (await import("./commands/up.ts")).up(options, signal));

@@ -1,8 +1,8 @@
 export { attendLab } from "./attend.ts";
-export { createAuthority, issueCertificate, type KeyPair, type Subject } from "./certificates.ts";
 export type { Controllers } from "./cluster/cluster.ts";
 export { LabDescription, labProcesses, readLab } from "./description.ts";
 export { stopLab } from "./down.ts";
+export { writeProgramImage } from "./images/program-image.ts";
 export type { SkerryCommand } from "./lab.ts";
 export { startPart, stopPart } from "./parts.ts";
 export { assignPorts } from "./ports.ts";

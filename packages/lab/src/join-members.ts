@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { UserError } from "@skerry/kube";
 import type { Lab } from "./lab.ts";
-import { membersOf } from "./state.ts";
+import { membersOf, pullMembersOf } from "./state.ts";
 import { type Task, sideBySide } from "./side-by-side.ts";
 
 /**
@@ -21,7 +21,11 @@ export async function joinMembers(
     (member: string): Task =>
     async (s) => {
       try {
-        await lab.skerry(["join", member, "--member-kubeconfig", kubeconfig, "--member-context", member], s);
+        const way = pullMembersOf(lab.state).includes(member) ? ["--pull", "--no-agent"] : ["--push"];
+        await lab.skerry(
+          ["join", member, "--member-kubeconfig", kubeconfig, "--member-context", member, ...way],
+          s,
+        );
         joined.push(member);
         report(`Joined ${member}`);
       } catch (error) {

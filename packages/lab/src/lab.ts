@@ -1,7 +1,5 @@
-import { identityOf } from "@skerry/api";
 import { messageOf, UserError } from "@skerry/kube";
-import { issueCertificate } from "./certificates.ts";
-import { asAdmin, type Cluster, kubeconfigFor, kubeconfigOf } from "./cluster/cluster.ts";
+import { asAdmin, type Cluster, kubeconfigOf } from "./cluster/cluster.ts";
 import { configFile } from "./cluster/command-line.ts";
 import { startApi, startControllers } from "./cluster/control-plane.ts";
 import { credentialsOf } from "./cluster/credentials.ts";
@@ -17,9 +15,10 @@ import { configureNetwork, enterNetwork, NETWORK } from "./real/network.ts";
 import { configureNode } from "./real/node.ts";
 import type { RealSettings } from "./real/settings.ts";
 import { writeSystemImages } from "./real/system-images.ts";
+import { configureService } from "./service.ts";
 import { assertMetricsServed, withdrawMetrics } from "./simulation/metrics/serve.ts";
 import { assertNodesReady } from "./simulation/nodes.ts";
-import { ALL_SERVICES, HUB, nodesIn, servicesOf, type State } from "./state.ts";
+import { HUB, nodesIn, servicesOf, type State } from "./state.ts";
 import { sideBySide, type Task } from "./side-by-side.ts";
 
 /** How to run the `skerry` command, such as `[process.execPath, "dist/skerry.js"]`. */
@@ -65,7 +64,10 @@ export class Lab {
   async start(part: string, signal: AbortSignal): Promise<void> {
     const { layout, state, table } = this;
     if (part === NATS) return table.start(configureNats({ layout, ...state }, state.programs.nats), signal);
-    if (servicesOf(state).includes(part)) return table.start(await this.#service(part), signal);
+    if (servicesOf(state).includes(part)) {
+      const surroundings = { hub: await this.cluster(HUB), state, table, skerry: this.#skerry };
+      return table.start(await configureService(part, surroundings), signal);
+    }
 
     const node = nodesIn(state).find(({ name }) => name === part);
     const cluster = await this.cluster(node?.member ?? part);
@@ -87,6 +89,7 @@ export class Lab {
     const env = {
       ...process.env,
       SKERRY_EVENTS_URL: natsUrls({ layout: this.layout, ...this.state }).eventsUrl,
+      SKERRY_MEMBER_NATS_URL: `nats://${addressOf(this.state.ports, NATS)}`,
       SKERRY_CONSOLE_URL: consoleOf(this.state).consoleUrl,
     };
     await run([...this.#skerry, ...args, ...hub], { env }, signal).catch((error: unknown) => {
@@ -131,40 +134,6 @@ export class Lab {
           await assertNodesReady(kube, cluster.name, signal);
           await assertMetricsServed(kube, signal);
         }),
-    };
-  }
-
-  /** A service by itself has only the rights that `skerry init` gives it. */
-  async #kubeconfigOf(service: string): Promise<string> {
-    if (service === ALL_SERVICES) return this.layout.servicesKubeconfig;
-    const hub = await this.cluster(HUB);
-    const user = await issueCertificate(hub.credentials.authority, { name: identityOf(service) });
-    return configFile(hub, `skerry-${service}.kubeconfig`, kubeconfigFor([hub], () => user));
-  }
-
-  async #service(name: string): Promise<Daemon> {
-    const address = addressOf(this.state.ports, name);
-    const { natsUrl, eventsPublisherUrl } = natsUrls({ layout: this.layout, ...this.state });
-    const hub = ["--kubeconfig", await this.#kubeconfigOf(name), "--context", HUB];
-    // No service can be ready while these are stopped, and whoever stopped them may mean to start them later.
-    const canBeReady = () => [HUB, NATS].every((part) => this.table.running(part).length > 0);
-
-    return {
-      name,
-      argv: [...this.#skerry, "run", name === ALL_SERVICES ? "all" : name, ...hub, "--listen", address],
-      env: {
-        SKERRY_AUTOSCALE_PERIOD: "2s",
-        ...process.env,
-        SKERRY_NATS: natsUrl,
-        SKERRY_EVENTS_NATS: eventsPublisherUrl,
-      },
-      async probe(signal) {
-        const response = await fetch(`http://${address}/${canBeReady() ? "readyz" : "livez"}?verbose`, {
-          signal,
-        });
-        const checks = await response.text();
-        if (!response.ok) throw new Error(checks);
-      },
     };
   }
 }

@@ -1,10 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { connect } from "node:net";
+import { basename } from "node:path";
+import { EXPORTS } from "@skerry/bus";
 import * as z from "zod";
 import type { Layout } from "./layout.ts";
 import { addressOf, LOOPBACK, portOf, type Ports } from "./ports.ts";
-import { writeJson } from "./private-file.ts";
+import { writePrivate } from "./private-file.ts";
 import type { Daemon } from "./processes/table.ts";
 
 export const NATS = "nats";
@@ -51,21 +54,37 @@ export function natsUrls({ ports, passwords }: Broker) {
   return { natsUrl: urlOf("services"), eventsPublisherUrl: urlOf("publisher"), eventsUrl: urlOf("reader") };
 }
 
+export const gatekeeperFiles = (layout: Layout) => ({
+  accountsFile: layout.config(NATS, "members.conf"),
+  pidFile: layout.config(NATS, "pid"),
+});
+
 /** Writes the server's configuration, and returns how to run it. */
 export function configureNats({ layout, ports, passwords }: Broker, program: string): Daemon {
   const login = (user: keyof NatsPasswords) => ({ user, password: passwords[user] });
   const config = layout.config(NATS, "nats.conf");
-  writeJson(config, {
-    listen: addressOf(ports, NATS),
-    jetstream: { store_dir: layout.data(NATS) },
-    accounts: {
-      SKERRY: { jetstream: "enabled", users: [login("services")] },
+  const { accountsFile, pidFile } = gatekeeperFiles(layout);
+  if (!existsSync(accountsFile)) writePrivate(accountsFile, "");
+  const entries = (values: object) =>
+    Object.entries(values).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  const lines = [
+    ...entries({
+      listen: addressOf(ports, NATS),
+      pid_file: pidFile,
+      jetstream: { store_dir: layout.data(NATS) },
+    }),
+    "accounts {",
+    ...entries({
+      SKERRY: { jetstream: "enabled", users: [login("services")], exports: EXPORTS },
       EVENTS: {
         jetstream: "enabled",
         users: [login("publisher"), { ...login("reader"), permissions: READER_PERMISSIONS }],
       },
-    },
-  });
+    }),
+    `include "${basename(accountsFile)}"`,
+    "}\n",
+  ];
+  writePrivate(config, lines.join("\n"));
   return {
     name: NATS,
     argv: [program, "--config", config],

@@ -15,6 +15,8 @@ export interface Wishes {
   readonly clusters?: number;
   readonly split?: boolean;
   readonly bare?: boolean;
+  /** How many of the members pull. */
+  readonly pull?: number;
   /** A lab keeps the kind of nodes that it began with. */
   readonly realNodes?: boolean;
   /** Real nodes in each member. Absent: as many as the lab had, or two. */
@@ -27,17 +29,19 @@ export async function nextState(
   wishes: Wishes & { readonly dir: string },
   find: FindOptions & { signal: AbortSignal },
 ): Promise<State> {
-  const { split = false, bare = false } = wishes;
+  const { split = false, bare = false, pull = 0 } = wishes;
   const clusters = countMembers(wishes.clusters, earlier?.clusters);
+  if (pull > clusters)
+    throw new UserError(`${pull} of ${clusters} members cannot pull`, "Give --pull no more than --clusters.");
   const real = await nextRealNodes(earlier, wishes, find);
   const programs = {
     ...(await findClusterPrograms(find)),
     nats: await findProgram("nats-server", find),
     kubectl: await findKubectl(find),
   };
-  const ports = await assignPorts(portNamesFor({ clusters, split }), earlier?.ports ?? {});
+  const ports = await assignPorts(portNamesFor({ clusters, split, pull }), earlier?.ports ?? {});
   const passwords = earlier?.passwords ?? newPasswords();
-  return { format: STATE_FORMAT, clusters, split, bare, real, ports, passwords, programs };
+  return { format: STATE_FORMAT, clusters, split, bare, pull, real, ports, passwords, programs };
 }
 
 async function nextRealNodes(

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { get, type RequestOptions } from "node:https";
 import { Kube, loadKubeconfig } from "@skerry/kube";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createAuthority, issueCertificate } from "./certificates.ts";
+import { createAuthority, issueCertificate } from "@skerry/pki";
 import { credentialsOf } from "./cluster/credentials.ts";
 import { layoutOf } from "./layout.ts";
 import { type ApiServer, startApiServer } from "./standalone.ts";

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { KeyPair } from "./certificates.ts";
+import type { KeyPair } from "@skerry/pki";
 import {
   type Cluster,
   type Controllers,

@@ -1,4 +1,4 @@
-import { SERVICES } from "@skerry/api";
+import { RUNNABLE } from "@skerry/api";
 import { UserError } from "@skerry/kube";
 import * as z from "zod";
 import { portNamesOf } from "./cluster/cluster.ts";
@@ -21,6 +21,8 @@ const State = z.object({
   clusters: z.int().nonnegative(),
   split: z.boolean(),
   bare: z.boolean(),
+  /** How many of the members pull: the last ones. */
+  pull: z.int().nonnegative().default(0),
   real: RealSettings.optional(),
   ports: z.record(z.string(), z.int()),
   passwords: NatsPasswords,
@@ -28,7 +30,7 @@ const State = z.object({
 });
 export type State = z.infer<typeof State>;
 
-type Shape = Pick<State, "clusters" | "split" | "real">;
+type Shape = Pick<State, "clusters" | "split" | "pull" | "real">;
 
 export function readState(layout: Layout): State | undefined {
   const format = readJson(layout.state, z.object({ format: z.number() }))?.format ?? STATE_FORMAT;
@@ -56,7 +58,15 @@ export const nodesIn = (shape: Shape, member?: string) =>
     .flatMap((_, i) => realNodesOf(i + 1, shape.real?.nodes ?? 0))
     .filter((node) => member === undefined || node.member === member);
 
-export const servicesOf = ({ split }: Shape): readonly string[] => (split ? SERVICES : [ALL_SERVICES]);
+export const pullMembersOf = (shape: Shape) => membersOf(shape).slice(shape.clusters - shape.pull);
+
+export const agentOf = (member: string) => `${member}-agent`;
+
+/** The processes of `skerry run`. */
+export const servicesOf = (shape: Shape): readonly string[] => [
+  ...(shape.split ? RUNNABLE : [ALL_SERVICES]),
+  ...pullMembersOf(shape).map(agentOf),
+];
 
 /** All that `lab stop` and `lab start` can name. */
 export const partsOf = (shape: Shape) => [

@@ -10,29 +10,35 @@ import {
   SYSTEM_NAMESPACE,
 } from "@skerry/api";
 import { KindNotServed, type Kube, type KubeconfigChoice, UserError, poll } from "@skerry/kube";
-import { readAuthoritySetting, readEventsUrl } from "@skerry/runtime";
+import { readAuthoritySetting, readReaderUrl } from "@skerry/runtime";
 import { ensure, manifestAt } from "../ensure.ts";
 import { requireAdmission } from "../hub-setup/admission.ts";
 import { consoleAddressManifests, type ConsoleOptions } from "../hub-setup/console-address.ts";
 import { hubManifests } from "../hub-setup/manifests.ts";
+import { pullAddressManifests, type PullOptions } from "../hub-setup/pull-address.ts";
+import { untilAnswering } from "../hub-setup/until-answering.ts";
 import { withHub } from "../hub.ts";
 import { refuseWorkloadControllers } from "../workload-controllers.ts";
 
-export interface InitOptions extends KubeconfigChoice, ConsoleOptions {
+export interface InitOptions extends KubeconfigChoice, ConsoleOptions, PullOptions {
   readonly eventsUrl?: string;
   readonly eventsCaFile?: string;
+  readonly eventsPasswordFile?: string;
+  /** A duration. */
+  readonly wait?: string;
 }
 
 const SERVED_MS = 60_000;
 
 /** Installs what a hub needs, or upgrades it. The hub's identity and key are made once and never replaced. */
 export function init(options: InitOptions, signal: AbortSignal): Promise<void> {
-  const url = readEventsUrl(options.eventsUrl, process.env);
+  const url = readReaderUrl({ ...options }, process.env);
   const ca = readAuthoritySetting("eventsCaFile", { ...options }, process.env);
   if (ca && !url)
     throw new UserError("--events-ca-file is for the server that --events-url names", "Give both.");
-  const consoleAddress = consoleAddressManifests(options);
+  const addresses = [...consoleAddressManifests(options), ...pullAddressManifests(options)];
   return withHub(options, async (hub) => {
+    if (options.wait !== undefined) await untilAnswering(hub, options.wait, signal);
     const isNew = !(await hub.get(HUB_KEY, signal));
     await requireAdmission(hub, signal);
     if (isNew) await refuseWorkloadControllers(hub, signal);
@@ -53,7 +59,7 @@ export function init(options: InitOptions, signal: AbortSignal): Promise<void> {
     );
     if (url)
       await hub.apply(manifestAt(EVENTS_READER, { data: secretData({ url, ...(ca && { ca }) }) }), signal);
-    for (const manifest of consoleAddress) await hub.apply(manifest, signal);
+    for (const manifest of addresses) await hub.apply(manifest, signal);
 
     console.log(
       `The hub ${identity.spec.id} is ${isNew ? "ready. Add members with `skerry join`" : "up to date"}.`,

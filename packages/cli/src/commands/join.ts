@@ -1,30 +1,23 @@
-import { Cluster, ClusterName, clusters, namespaceRef } from "@skerry/api";
+import { Cluster, ClusterName, clusters, isPull } from "@skerry/api";
 import { publicKeyOf } from "@skerry/bus";
-import {
-  type Endpoint,
-  Kube,
-  type KubeconfigChoice,
-  loadKubeconfig,
-  messageOf,
-  tokenAccess,
-  UserError,
-  poll,
-} from "@skerry/kube";
+import { Kube, type KubeconfigChoice, UserError } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
-
-import { nextStepFor } from "../failure.ts";
+import { type PullAddress, readPullAddress } from "../hub-setup/pull-address.ts";
 import { withHub } from "../hub.ts";
-import { openAccount } from "../join/account.ts";
 import { claim, disclaim, refuseDouble } from "../join/claim.ts";
+import { enrolByPull, enrolByPush, type Enrolment, idOf } from "../join/enrol.ts";
+import { inMember, memberAccess } from "../join/in-member.ts";
 import { register } from "../join/register.ts";
-
-/** An API server's authoriser learns of a new binding by a watch of its own. */
-const GRANT_MS = 10_000;
 
 export interface JoinOptions extends KubeconfigChoice {
   readonly memberKubeconfig: string;
   readonly memberContext?: string;
   readonly label?: readonly string[];
+  /** With neither, a member keeps its way, and a new one is pushed to. */
+  readonly pull?: boolean;
+  readonly push?: boolean;
+  readonly agent?: boolean;
+  readonly rotate?: boolean;
 }
 
 /** Adds a member, or mends one that has joined. The given kubeconfig is used once, and not kept. */
@@ -36,9 +29,7 @@ export async function join(name: string, options: JoinOptions, signal: AbortSign
     );
   }
   const labels = Object.fromEntries((options.label ?? []).map(parseLabel));
-  const access = await inMember(async () =>
-    loadKubeconfig({ kubeconfig: options.memberKubeconfig, context: options.memberContext }),
-  );
+  const access = await memberAccess(options.memberKubeconfig, options.memberContext);
   if (!access.endpoint.server.startsWith("https:")) {
     throw new UserError(
       `the member's server ${access.endpoint.server} has no TLS, so its credential would travel in the clear`,
@@ -58,25 +49,42 @@ export async function join(name: string, options: JoinOptions, signal: AbortSign
     }
     const fleet = Cluster.array().parse(await hub.list(clusters, signal));
     refuseDouble(name, id, fleet);
+    const known = fleet.find(({ metadata }) => metadata.name === name);
+    const pulls = options.pull ?? (!options.push && known !== undefined && isPull(known));
+    const address = pulls ? await addressFor(hub, options, signal) : undefined;
+    if (!pulls && options.agent === false) throw new UserError("--no-agent goes with --pull", "Give both.");
 
     const { privateKey } = await inMember(() => claim(member, identity.spec.id, name, signal));
-    const enrol = async () => {
-      const { token, expires } = await inMember(() => openAccount(member, signal));
-      await inMember(() => tryCredential(access.endpoint, token, signal));
-      const credential = { ...access.endpoint, token };
-      await register(hub, { name, id, labels, credential, sealingKey: publicKeyOf(privateKey) }, signal);
-      return expires;
+    let isMember = known !== undefined;
+    const enrolment: Enrolment = {
+      member,
+      rotate: options.rotate ?? false,
+      async register(way) {
+        await register(hub, { name, id, labels, way, sealingKey: publicKeyOf(privateKey) }, signal);
+        isMember = true;
+      },
     };
-    const expires = await enrol().catch(async (error: unknown) => {
+    const enrolling = address
+      ? enrolByPull(enrolment, address, signal)
+      : enrolByPush(enrolment, access.endpoint, signal);
+    const advice = await enrolling.catch(async (error: unknown) => {
       // With no Cluster, `unjoin` could not remove the account. The first failure is the one to report.
-      const isMember = fleet.some(({ metadata }) => metadata.name === name);
       if (!isMember) await disclaim(member, identity.spec.id).catch(() => undefined);
       throw error;
     });
 
     console.log(`${name} has joined. \`skerry get clusters\` shows when it is Ready.`);
-    if (expires) console.log(`Its credential expires on ${expires}: join it again before then.`);
+    if (advice) console.log(advice);
   }).finally(() => member.close());
+}
+
+async function addressFor(
+  hub: Kube,
+  { agent = true }: JoinOptions,
+  signal: AbortSignal,
+): Promise<PullAddress> {
+  const address = await readPullAddress(hub, signal);
+  return agent ? address : { ...address, image: undefined };
 }
 
 const LABEL_NAME = "[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?";
@@ -89,31 +97,4 @@ function parseLabel(text: string): [string, string] {
     `--label ${JSON.stringify(text)} is not a valid label`,
     "Write it as KEY=VALUE, such as region=eu.",
   );
-}
-
-async function idOf(kube: Kube, signal: AbortSignal): Promise<string> {
-  const system = await kube.get(namespaceRef("kube-system"), signal);
-  if (!system) throw new UserError("the cluster has no kube-system namespace", "Wait until it has started.");
-  return system.metadata.uid;
-}
-
-/** A gateway in front of the member may take the user's credential and not a service account's. */
-async function tryCredential(endpoint: Endpoint, token: string, signal: AbortSignal): Promise<void> {
-  const kube = new Kube(tokenAccess(endpoint, token));
-  let failure: unknown;
-  const attempt = () => idOf(kube, signal).catch((error: unknown) => void (failure = error));
-  if (await poll(attempt, GRANT_MS, signal).finally(() => kube.close())) return;
-  throw new UserError(
-    `the new service account's token does not work: ${messageOf(failure)}`,
-    "Use a kubeconfig whose server is the API server itself, and join again.",
-  );
-}
-
-/** Two clusters are in play, so a failure must say which of them it came from. */
-async function inMember<Result>(step: () => Promise<Result>): Promise<Result> {
-  try {
-    return await step();
-  } catch (cause) {
-    throw new UserError(`member: ${messageOf(cause)}`, nextStepFor(cause), { cause });
-  }
 }

@@ -2,7 +2,16 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { GATEKEEPER, RUNNABLE } from "@skerry/api";
 import { UserError } from "@skerry/kube";
-import { readSettings, runServices, type Service, type Settings } from "@skerry/runtime";
+import {
+  type AgentService,
+  isAgent,
+  readAgentSettings,
+  readSettings,
+  runAgent,
+  runServices,
+  type Service,
+  type Settings,
+} from "@skerry/runtime";
 import { RELEASE } from "../release.ts";
 
 /** In the bundle this is one of `dist/chunks`. */
@@ -19,12 +28,18 @@ const LOADERS: Readonly<Record<(typeof RUNNABLE)[number], (settings: Settings) =
   gatekeeper: async (settings) => (await import("@skerry/gatekeeper")).gatekeeperService(settings),
 };
 
+const AGENT_LOADERS: Readonly<Record<string, () => Promise<AgentService>>> = {
+  watcher: async () => (await import("@skerry/watcher")).watcherAgent,
+  sync: async () => (await import("@skerry/sync")).syncAgent,
+};
+
 export async function run(names: readonly string[], flags: Record<string, unknown>, signal: AbortSignal) {
   const known: readonly string[] = RUNNABLE;
   const unknown = names.find((name) => name !== "all" && !known.includes(name));
   if (unknown !== undefined) {
     throw new UserError(`there is no service named ${unknown}`, `Name all, or any of: ${known.join(", ")}.`);
   }
+  if (isAgent(flags, process.env)) return runInMember(names, flags, signal);
   const settings = readSettings(flags, process.env);
   const chosen = RUNNABLE.filter(
     (name) => (names.includes("all") && name !== GATEKEEPER) || names.includes(name),
@@ -37,4 +52,14 @@ export async function run(names: readonly string[], flags: Record<string, unknow
     settings,
     signal,
   );
+}
+
+async function runInMember(names: readonly string[], flags: Record<string, unknown>, signal: AbortSignal) {
+  const loaders = [...new Set(names)].map((name) => {
+    const load = AGENT_LOADERS[name];
+    if (load) return load;
+    throw new UserError(`${name} does not run in a member`, "With --pull, name watcher and sync.");
+  });
+  const settings = readAgentSettings(flags, process.env);
+  await runAgent(await Promise.all(loaders.map((load) => load())), RELEASE, settings, signal);
 }

@@ -1,20 +1,18 @@
-import {
-  Cluster,
-  clusterRef,
-  clusters,
-  MemberCredential,
-  MEMBERSHIP,
-  readSecret,
-  SYSTEM_NAMESPACE,
-  systemSecret,
-} from "@skerry/api";
-import { Kube, type KubeconfigChoice, messageOf, tokenAccess, UserError } from "@skerry/kube";
+import { Cluster, clusterRef, clusters, systemSecret } from "@skerry/api";
+import { Kube, type KubeconfigChoice, UserError } from "@skerry/kube";
 import { readHub } from "@skerry/runtime";
 import { withHub } from "../hub.ts";
-import { disclaim } from "../join/claim.ts";
+import { idOf } from "../join/enrol.ts";
+import { inMember, memberAccess } from "../join/in-member.ts";
+import { leave, wayTo } from "../join/leave.ts";
+
+export interface UnjoinOptions extends KubeconfigChoice {
+  readonly memberKubeconfig?: string;
+  readonly memberContext?: string;
+}
 
 /** Removes a member, and leaves its workloads running. The member need not answer. */
-export function unjoin(name: string, options: KubeconfigChoice, signal: AbortSignal): Promise<void> {
+export function unjoin(name: string, options: UnjoinOptions, signal: AbortSignal): Promise<void> {
   return withHub(options, async (hub) => {
     const identity = await readHub(hub, signal);
     const fleet = Cluster.array().parse(await hub.list(clusters, signal));
@@ -26,26 +24,27 @@ export function unjoin(name: string, options: KubeconfigChoice, signal: AbortSig
         names ? `The members are: ${names}.` : "None has joined.",
       );
     }
-    const secret = cluster.spec.credentialSecret ? systemSecret(cluster.spec.credentialSecret) : undefined;
-    const stored = secret && (await hub.get(secret, signal));
+    const member = (await givenWay(cluster, options, signal)) ?? (await wayTo(hub, cluster, signal));
 
     await hub.delete(clusterRef(name), signal);
-    if (secret) await hub.delete(secret, signal);
+    if (cluster.spec.credentialSecret) await hub.delete(systemSecret(cluster.spec.credentialSecret), signal);
     console.log(`${name} has left the fleet. Its workloads keep running.`);
-
-    const credential = MemberCredential.safeParse(readSecret(stored)).data;
-    const failure = credential && (await leave(credential, identity.spec.id).catch(messageOf));
-    if (!failure) return;
-    console.log(
-      `Skerry's account in it could not be removed: ${failure}\n` +
-        "If the cluster comes back, run these in it:\n" +
-        `  kubectl -n ${SYSTEM_NAMESPACE} delete secret/${MEMBERSHIP.name} serviceaccount/skerry\n` +
-        "  kubectl delete clusterrolebinding skerry:member",
-    );
+    await leave(cluster, member, identity.spec.id);
   });
 }
 
-async function leave(credential: MemberCredential, hubId: string): Promise<void> {
-  const member = new Kube(tokenAccess(credential, credential.token));
-  await disclaim(member, hubId).finally(() => member.close());
+async function givenWay({ metadata, spec }: Cluster, options: UnjoinOptions, signal: AbortSignal) {
+  const { memberKubeconfig, memberContext } = options;
+  if (memberKubeconfig === undefined) {
+    if (memberContext === undefined) return undefined;
+    throw new UserError("--member-context goes with --member-kubeconfig", "Give both.");
+  }
+  const member = new Kube(await memberAccess(memberKubeconfig, memberContext));
+  try {
+    if ((await inMember(() => idOf(member, signal))) === spec.id) return member;
+    throw new UserError(`that kubeconfig does not lead to ${metadata.name}`, "Check --member-context.");
+  } catch (error) {
+    await member.close();
+    throw error;
+  }
 }

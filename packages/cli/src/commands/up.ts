@@ -7,6 +7,7 @@ export interface UpOptions {
   readonly split?: boolean;
   readonly detach?: boolean;
   readonly bare?: boolean;
+  readonly pull?: number;
   readonly realNodes?: boolean;
   readonly nodes?: number;
 }

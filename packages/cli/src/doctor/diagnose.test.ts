@@ -134,6 +134,11 @@ test.each([
     { replicas: [replica({ complaint: "cannot watch Widget" })] },
     /^warning: all services .pod-a. cannot watch Widget/,
   ],
+  [
+    { members: [{ ...member("a"), status: { ...member("a").status, agentVersion: "0.9.0" } }] },
+    /^warning: .*the agent in a is 0.9.0/,
+  ],
+  [{ members: [member("a", "Ready", "v1.34.0", { mode: "Pull" })] }, /^warning: gatekeeper is not running/],
   [{ outdated: ["ClusterRole x"] }, /^warning: the hub differs.*skerry init/],
   [{ replicas: [replica({ nats: "2.8.4" })] }, /^warning: NATS is 2.8.4/],
   [{ members: [member("a", "Ready", "v1.29.4-eks-1")] }, /^warning: a runs Kubernetes v1.29.4-eks-1/],

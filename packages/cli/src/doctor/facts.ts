@@ -6,6 +6,7 @@ import {
   ConsoleAddress,
   EVENTS_READER,
   type Hub,
+  isPull,
   MemberCredential,
   PendingRemoval,
   pendingRemovals,
@@ -147,12 +148,14 @@ async function outdatedIn(hub: Kube, signal: AbortSignal): Promise<string[]> {
 }
 
 async function credentialsOf(hub: Kube, members: readonly Cluster[], signal: AbortSignal) {
-  const pairs = members.map(async ({ metadata, spec }) => {
-    const secret = spec.credentialSecret
-      ? await hub.get(systemSecret(spec.credentialSecret), signal)
-      : undefined;
-    return [metadata.name, MemberCredential.safeParse(readSecret(secret)).data] as const;
-  });
+  const pairs = members
+    .filter((member) => !isPull(member))
+    .map(async ({ metadata, spec }) => {
+      const secret = spec.credentialSecret
+        ? await hub.get(systemSecret(spec.credentialSecret), signal)
+        : undefined;
+      return [metadata.name, MemberCredential.safeParse(readSecret(secret)).data] as const;
+    });
   return new Map(await Promise.all(pairs));
 }
 

@@ -68,7 +68,7 @@ const RIGHTS: Readonly<Record<(typeof RUNNABLE)[number], Rights>> = {
     ],
     system: [READ_SECRETS, rule(["get"], "", ["configmaps"], ["console"])],
   },
-  gatekeeper: { system: [READ_SECRETS] },
+  gatekeeper: {},
 };
 
 export const serviceRoles: readonly Manifest[] = RUNNABLE.flatMap((service) => {

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { ensure, manifestAt } from "../ensure.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
-const ACCOUNT: Ref = {
+export const ACCOUNT: Ref = {
   apiVersion: "v1",
   kind: "ServiceAccount",
   namespace: SYSTEM_NAMESPACE,
@@ -19,17 +19,21 @@ const YEAR_S = 365 * 24 * 3600;
 
 const TokenRequest = z.object({ status: z.object({ token: z.string(), expirationTimestamp: z.string() }) });
 
-export async function openAccount(
-  member: Kube,
-  signal: AbortSignal,
-): Promise<{ token: string; expires?: string }> {
+export async function openAccount(member: Kube, signal: AbortSignal): Promise<void> {
   await ensure(member, manifestAt(ACCOUNT), signal);
   const grant = {
     roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: "cluster-admin" },
     subjects: [{ kind: ACCOUNT.kind, namespace: ACCOUNT.namespace, name: ACCOUNT.name }],
   };
   await member.apply(manifestAt(BINDING, grant), signal);
+}
 
+export const revokeToken = (member: Kube, signal: AbortSignal) => member.delete(TOKEN, signal);
+
+export async function tokenOf(
+  member: Kube,
+  signal: AbortSignal,
+): Promise<{ token: string; expires?: string }> {
   const secret = manifestAt(TOKEN, { type: "kubernetes.io/service-account-token" });
   secret.metadata.annotations = { "kubernetes.io/service-account.name": ACCOUNT.name };
   await ensure(member, secret, signal);

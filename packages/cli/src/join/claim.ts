@@ -11,6 +11,7 @@ import { newPrivateKey } from "@skerry/bus";
 import { type Kube, UserError } from "@skerry/kube";
 import { ensure, manifestAt } from "../ensure.ts";
 import { closeAccount } from "./account.ts";
+import { closeBus } from "./agent.ts";
 
 const DISCLAIM_MS = 10_000;
 
@@ -60,6 +61,7 @@ export async function disclaim(member: Kube, hub: string): Promise<void> {
   const signal = AbortSignal.timeout(DISCLAIM_MS);
   const owner = readSecret(await member.get(MEMBERSHIP, signal))["hub"] ?? hub;
   if (owner !== hub) return;
+  await closeBus(member, signal);
   await member.delete(MEMBERSHIP, signal);
   await closeAccount(member, signal);
 }

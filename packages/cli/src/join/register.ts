@@ -2,24 +2,33 @@ import { clusterRef, type MemberCredential, secretData, systemSecret } from "@sk
 import type { Kube } from "@skerry/kube";
 import { ensure, manifestAt } from "../ensure.ts";
 
+export type Way = { readonly credential: MemberCredential } | { readonly busKey: string };
+
 interface Member {
   readonly name: string;
   readonly id: string;
   readonly labels: Record<string, string>;
-  readonly credential: MemberCredential;
+  readonly way: Way;
   readonly sealingKey: string;
 }
 
 /** Records a member on the hub. Labels that it has already are kept. */
 export async function register(hub: Kube, member: Member, signal: AbortSignal): Promise<void> {
-  const { name, id, labels, credential, sealingKey } = member;
+  const { name, id, labels, way, sealingKey } = member;
   const secret = systemSecret(`member-${name}`);
-  await hub.apply(manifestAt(secret, { data: secretData(credential) }), signal);
+  const isPush = "credential" in way;
+  if (isPush) await hub.apply(manifestAt(secret, { data: secretData(way.credential) }), signal);
 
-  const spec = { id, credentialSecret: secret.name, sealingKey };
+  const spec = {
+    id,
+    sealingKey,
+    ...(isPush ? { mode: "Push", credentialSecret: secret.name } : { mode: "Pull", ...way }),
+  };
   // The labels are there from the first moment, or a policy could choose the member by mistake.
   const cluster = manifestAt(clusterRef(name), { spec });
   cluster.metadata.labels = labels;
   await ensure(hub, cluster, signal);
-  await hub.patch(clusterRef(name), { metadata: { labels }, spec }, signal);
+  const patch = { metadata: { labels }, spec: { credentialSecret: null, busKey: null, ...spec } };
+  await hub.patch(clusterRef(name), patch, signal);
+  if (!isPush) await hub.delete(secret, signal);
 }

@@ -1,6 +1,6 @@
 import { Kube } from "@skerry/kube";
 import { stringify } from "yaml";
-import type { KeyPair } from "../certificates.ts";
+import type { KeyPair } from "@skerry/pki";
 import type { Layout } from "../layout.ts";
 import { addressOf, LOOPBACK, portOf, type Ports } from "../ports.ts";
 import type { Credentials, User } from "./credentials.ts";

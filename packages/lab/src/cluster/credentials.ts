@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import * as z from "zod";
-import { createAuthority, issueCertificate } from "../certificates.ts";
+import { createAuthority, issueCertificate } from "@skerry/pki";
 import type { Layout } from "../layout.ts";
 import { LOOPBACK } from "../ports.ts";
 import { readJson, writeJson } from "../private-file.ts";

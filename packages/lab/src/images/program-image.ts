@@ -90,10 +90,16 @@ async function fillRoot(
 
   for (const [path, program] of Object.entries(programs)) {
     await copyFile(program, await place(path));
-    // It fails on a program that is linked statically.
-    const listing = await run(["ldd", program], {}, signal).catch(() => "");
-    for (const [, library = ""] of listing.matchAll(/(\/\S+) \(0x/g))
-      await copyFile(library, await place(library));
+    for (const library of await librariesOf(program, signal)) await copyFile(library, await place(library));
   }
+  // Some of Go's builds need the loader and no library, and ldd then names neither.
+  for (const loader of (await librariesOf("/bin/sh", signal)).filter((path) => path.includes("/ld-")))
+    await copyFile(loader, await place(loader));
   for (const [path, target] of Object.entries(links)) await symlink(target, await place(path));
+}
+
+async function librariesOf(program: string, signal: AbortSignal): Promise<string[]> {
+  // It fails on a program that is linked statically.
+  const listing = await run(["ldd", program], {}, signal).catch(() => "");
+  return listing.match(/\/\S+(?= \(0x)/g) ?? [];
 }

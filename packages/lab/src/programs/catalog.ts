@@ -4,6 +4,8 @@ export interface Program {
   /** The oldest version that takes the lab's flags. */
   readonly oldest: Version;
   readonly versionArgs: readonly string[];
+  /** What a build says that was not told its version, as conda-forge's of Compose. */
+  readonly unversioned?: string;
   readonly conda?: string;
   readonly debian?: { readonly package: string; readonly file: string };
   /** The makers' build for a platform as Go names it, such as `linux` and `amd64`. */
@@ -21,15 +23,17 @@ const KUBERNETES = "1.34.3";
 const ETCD = "3.5.21";
 const NATS = "2.10.24";
 const HELM = "4.2.0";
+const COMPOSE = "2.39.4";
 const COREDNS = "1.12.4";
 const PROMETHEUS = "2.42.0";
 
 // Debian has no Kubernetes servers, and its kubectl is too old for these.
-function kubernetes(name: string, side: "server" | "client"): Program {
+function kubernetes(name: string, side: "server" | "node" | "client"): Program {
   return {
     // kubectl supports servers within one minor version of itself.
-    oldest: side === "server" ? [1, 30] : [1, 33],
-    versionArgs: side === "server" ? ["--version"] : ["version", "--client"],
+    // kube-proxy's nftables mode is on by default from 1.31.
+    oldest: [1, { server: 30, node: 31, client: 33 }[side]],
+    versionArgs: side === "client" ? ["version", "--client"] : ["--version"],
     conda: `kubernetes-${side}=${KUBERNETES}`,
     release(os, arch) {
       const url = `https://dl.k8s.io/release/v${KUBERNETES}/bin/${os}/${arch}/${name}`;
@@ -48,6 +52,7 @@ function tarball(repository: string, name: string, version: string): Program["re
 
 export const PROGRAM_NAMES = [
   "coredns",
+  "docker-compose",
   "etcd",
   "helm",
   "kube-apiserver",
@@ -73,6 +78,18 @@ export const catalog: Readonly<Record<ProgramName, Program>> = {
       return { url, checksumUrl: `${url}.sha256`, entry: "coredns" };
     },
   },
+  // Only tests ask for it.
+  "docker-compose": {
+    oldest: [2, 20],
+    versionArgs: ["version", "--short"],
+    unversioned: "dev",
+    conda: "docker-compose>=2.20",
+    release(os, arch) {
+      const machine = arch === "arm64" ? "aarch64" : "x86_64";
+      const url = `https://github.com/docker/compose/releases/download/v${COMPOSE}/docker-compose-${os}-${machine}`;
+      return { url, checksumUrl: `${url}.sha256` };
+    },
+  },
   etcd: {
     oldest: [3, 4],
     versionArgs: ["--version"],
@@ -80,7 +97,6 @@ export const catalog: Readonly<Record<ProgramName, Program>> = {
     debian: { package: "etcd-server", file: "usr/bin/etcd" },
     release: tarball("etcd-io/etcd", "etcd", ETCD),
   },
-  // Only tests ask for it.
   helm: {
     oldest: [4, 0],
     versionArgs: ["version", "--short"],
@@ -92,11 +108,10 @@ export const catalog: Readonly<Record<ProgramName, Program>> = {
   },
   "kube-apiserver": kubernetes("kube-apiserver", "server"),
   "kube-controller-manager": kubernetes("kube-controller-manager", "server"),
-  // Its nftables mode is on by default from 1.31.
-  "kube-proxy": { ...kubernetes("kube-proxy", "server"), oldest: [1, 31] },
+  "kube-proxy": kubernetes("kube-proxy", "node"),
   "kube-scheduler": kubernetes("kube-scheduler", "server"),
   kubectl: kubernetes("kubectl", "client"),
-  kubelet: { ...kubernetes("kubelet", "server"), oldest: [1, 31] },
+  kubelet: kubernetes("kubelet", "node"),
   "nats-server": {
     oldest: [2, 9],
     versionArgs: ["--version"],

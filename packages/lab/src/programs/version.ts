@@ -13,6 +13,7 @@ export async function objectionTo(
   const isolated = { ...env, ...ETCD_ENV, KUBECONFIG: "/dev/null" };
   try {
     const output = await run([path, ...catalog[name].versionArgs], { env: isolated }, signal);
+    if (output.trim() === catalog[name].unversioned) return undefined;
     return objectionToVersion(output, catalog[name].oldest);
   } catch (error) {
     signal.throwIfAborted();

@@ -1,6 +1,6 @@
 /** The configuration of one node's containerd, CNI, kubelet and kube-proxy. */
 import { dirname } from "node:path";
-import { issueCertificate } from "../certificates.ts";
+import { issueCertificate } from "@skerry/pki";
 import { type Cluster, kubeconfigFor } from "../cluster/cluster.ts";
 import { writePrivate } from "../private-file.ts";
 import { ALL_ADDRESSES, DNS_ADDRESS, LAB_ADDRESS, type RealNode } from "./addresses.ts";

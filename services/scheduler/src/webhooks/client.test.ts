@@ -3,7 +3,7 @@ import { createServer, type RequestListener, type ServerResponse } from "node:ht
 import { createServer as createTlsServer } from "node:https";
 import { json } from "node:stream/consumers";
 import { LAST_APPLIED, PolicyRules } from "@skerry/api";
-import { createAuthority, issueCertificate, type KeyPair } from "@skerry/lab";
+import { createAuthority, issueCertificate, type KeyPair } from "@skerry/pki";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { type Unit, Webhooks } from "./client.ts";
 import { MAX_ANSWER_BYTES, MAX_IN_FLIGHT, REST_MS } from "./connection.ts";

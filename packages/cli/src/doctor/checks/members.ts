@@ -1,4 +1,4 @@
-import { type Cluster, conditionOf, isInDoubt } from "@skerry/api";
+import { type Cluster, conditionOf, isInDoubt, isPull } from "@skerry/api";
 import { countOf } from "@skerry/kube";
 import type { Facts } from "../facts.ts";
 import { type Finding, findingsIn, unseen } from "../finding.ts";
@@ -7,6 +7,8 @@ import { liveIn } from "./services.ts";
 const { ok, warning, failure, unknown } = findingsIn("members");
 
 const rejoin = (name: string) => `Run \`skerry join ${name} --member-kubeconfig FILE\` again.`;
+
+const SILENT_AGENT = "In that cluster, see `kubectl -n skerry-system logs deployment/skerry-agent`.";
 
 const REMEDIES: Readonly<Record<string, (name: string) => string>> = {
   Unreachable: (name) =>
@@ -62,7 +64,9 @@ function checkMember(member: Cluster, owed: readonly string[]): Finding[] {
     findings.push(
       failure(
         `${name} is ${ready.reason} since ${ready.lastTransitionTime}${debts > 0 ? `, and owes ${countOf(debts, "removal")}` : ""}: ${ready.message}`,
-        REMEDIES[ready.reason]?.(name) ?? "See the watcher's log.",
+        isPull(member) && ready.reason === "Silent"
+          ? SILENT_AGENT
+          : (REMEDIES[ready.reason]?.(name) ?? "See the watcher's log."),
       ),
     );
   }

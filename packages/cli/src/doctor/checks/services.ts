@@ -1,4 +1,4 @@
-import { type Replica, REPLICA_TERM_MS, SERVICES } from "@skerry/api";
+import { GATEKEEPER, isPull, type Replica, REPLICA_TERM_MS, RUNNABLE, SERVICES } from "@skerry/api";
 import { countOf } from "@skerry/kube";
 import type { Facts } from "../facts.ts";
 import { type Finding, findingsIn, spanText, unseen } from "../finding.ts";
@@ -6,6 +6,7 @@ import { type Finding, findingsIn, spanText, unseen } from "../finding.ts";
 /** A fleet works without these, and lacks only what they do. */
 const OPTIONAL: Readonly<Record<string, string>> = {
   autoscaler: "no HPA on the hub scales anything",
+  [GATEKEEPER]: "no pull member's key is admitted or revoked",
   console: "there is no web page, and only administrators can reach the members",
 };
 
@@ -13,7 +14,7 @@ export const liveIn = ({ replicas, now }: Facts) =>
   (replicas.value ?? []).filter(({ renewedAt }) => now - renewedAt <= REPLICA_TERM_MS);
 
 export const labelOf = ({ services, place }: Replica): string =>
-  `${services.length === SERVICES.length ? "all services" : services.join(", ")} (${place})`;
+  `${SERVICES.every((name) => services.includes(name)) ? "all services" : services.join(", ")} (${place})`;
 
 /** As the services see it, since the caller need have no route to it. */
 export function checkBus(facts: Facts): Finding[] {
@@ -56,7 +57,7 @@ export function checkServices(facts: Facts): Finding[] {
   const live = liveIn(facts);
   const working: string[] = [];
   const findings: Finding[] = [];
-  for (const name of SERVICES) {
+  for (const name of facts.members.value?.some(isPull) ? RUNNABLE : SERVICES) {
     const runsIt = ({ services }: Replica) => services.includes(name);
     const running = live.filter(runsIt);
     const ready = running.filter(({ trouble }) => trouble === undefined).length;

@@ -44,6 +44,13 @@ export function checkVersions(facts: Facts): Finding[] {
     metadata: { name },
     status,
   } of members.value ?? []) {
+    if ((status?.agentVersion ?? release) !== release)
+      findings.push(
+        warning(
+          `this command is ${release}, and the agent in ${name} is ${status?.agentVersion}`,
+          `Upgrade it with \`skerry join ${name} --member-kubeconfig FILE\`, or with its chart.`,
+        ),
+      );
     const version = status?.kubernetesVersion ?? "";
     if (minorOf(version) < OLDEST_KUBERNETES)
       findings.push(

@@ -11,7 +11,7 @@ import { pipeline } from "node:stream/promises";
 import type { TLSSocket } from "node:tls";
 import { ApiError, EXEC_PROTOCOL, type Kube, messageOf } from "@skerry/kube";
 import { WebSocketServer } from "ws";
-import { createAuthority, issueCertificate } from "../../certificates.ts";
+import { createAuthority, issueCertificate } from "@skerry/pki";
 import { API_SERVER } from "../../cluster/credentials.ts";
 import { LOOPBACK } from "../../ports.ts";
 import { containerAt, refusal } from "./container.ts";

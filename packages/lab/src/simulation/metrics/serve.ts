@@ -9,7 +9,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { ApiError, type Kube, messageOf, UserError } from "@skerry/kube";
-import { createAuthority, issueCertificate } from "../../certificates.ts";
+import { createAuthority, issueCertificate } from "@skerry/pki";
 import { LOOPBACK } from "../../ports.ts";
 import { answer, GROUP, ROOT, VERSION } from "./api.ts";
 

@@ -20,11 +20,14 @@ export interface Subject {
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const DAY_MS = 86_400_000;
+const TEN_YEARS = 3650;
+/** For a clock that is behind. */
+const BACKDATE_MS = 3_600_000;
 
 export async function createAuthority(name: string): Promise<KeyPair> {
   const keys = await newKeys();
   const cert = await x509.X509CertificateGenerator.createSelfSigned({
-    ...validity(),
+    ...validity(TEN_YEARS),
     name: [{ CN: [name] }],
     keys,
     signingAlgorithm: ALGORITHM,
@@ -37,7 +40,11 @@ export async function createAuthority(name: string): Promise<KeyPair> {
   return inPem(cert, keys.privateKey);
 }
 
-export async function issueCertificate(authority: KeyPair, subject: Subject): Promise<KeyPair> {
+export async function issueCertificate(
+  authority: KeyPair,
+  subject: Subject,
+  days = TEN_YEARS,
+): Promise<KeyPair> {
   const { name, groups = [], hosts = [] } = subject;
   const issuer = new x509.X509Certificate(authority.cert);
   const issuerKey = x509.PemConverter.decodeFirst(authority.key);
@@ -46,7 +53,7 @@ export async function issueCertificate(authority: KeyPair, subject: Subject): Pr
   const altNames = hosts.map((value) => ({ type: isIP(value) ? "ip" : "dns", value }) as const);
 
   const cert = await x509.X509CertificateGenerator.create({
-    ...validity(),
+    ...validity(days),
     subject: [...groups.map((group) => ({ O: [group] })), { CN: [name] }],
     issuer: issuer.subjectName,
     publicKey: keys.publicKey,
@@ -67,9 +74,8 @@ function newKeys() {
   return webcrypto.subtle.generateKey(ALGORITHM, true, ["sign", "verify"]);
 }
 
-// Valid from yesterday, in case the clock is set back, and for longer than anybody keeps a lab.
-function validity() {
-  return { notBefore: new Date(Date.now() - DAY_MS), notAfter: new Date(Date.now() + 3650 * DAY_MS) };
+function validity(days: number) {
+  return { notBefore: new Date(Date.now() - BACKDATE_MS), notAfter: new Date(Date.now() + days * DAY_MS) };
 }
 
 function inPem(cert: x509.X509Certificate, key: webcrypto.CryptoKey): KeyPair {

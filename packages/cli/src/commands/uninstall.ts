@@ -1,0 +1,99 @@
+import {
+  Cluster,
+  clusterPlacements,
+  clusters,
+  crdOf,
+  definitions,
+  HUB,
+  Hub,
+  namespaceRef,
+  PLACEMENT_FINALIZER,
+  placements,
+  SYSTEM_NAMESPACE,
+} from "@skerry/api";
+import {
+  countOf,
+  describe,
+  hasCode,
+  type Kind,
+  KindNotServed,
+  type Kube,
+  type KubeconfigChoice,
+  poll,
+  type Ref,
+  refOf,
+  UserError,
+} from "@skerry/kube";
+import { inBatches } from "../batches.ts";
+import { hubManifests } from "../hub-setup/manifests.ts";
+import { withHub } from "../hub.ts";
+import { leave, wayTo } from "../join/leave.ts";
+
+const GONE_MS = 120_000;
+
+/** Removes Skerry from a hub, whether or not the services run. Interrupted, it can be run again. */
+export function uninstall(options: KubeconfigChoice, signal: AbortSignal): Promise<void> {
+  return withHub(options, async (hub) => {
+    const identity = Hub.optional().parse(await hub.get(HUB, signal).catch(unlessUnserved));
+    // A member has this namespace too, and needs what is in it.
+    const leftOver = await Promise.all(hubManifests.map((manifest) => hub.get(refOf(manifest), signal)));
+    if (leftOver.every((object) => !object)) return console.log("Skerry is not installed in this cluster.");
+
+    // Or the replicas of each member that leaves would move to those that have not left yet.
+    const fleet = Cluster.array().parse(await listed(hub, clusters, signal));
+    for (const cluster of fleet) await hub.patch(refOf(cluster), { spec: { suspended: true } }, signal);
+    await Promise.all(
+      fleet.map(async (cluster) =>
+        leave(cluster, await wayTo(hub, cluster, signal), identity?.spec.id ?? ""),
+      ),
+    );
+    for (const cluster of fleet) await hub.delete(refOf(cluster), signal);
+
+    const crds = definitions.map((definition) => refOf(crdOf(definition)));
+    // From here on the hub takes no new Placement, and no new finalizer on an old one.
+    await remove(hub, crds, signal, () => dropFinalizers(hub, signal));
+    await remove(hub, [namespaceRef(SYSTEM_NAMESPACE)], signal);
+    await remove(hub, hubManifests.map(refOf), signal);
+    console.log(
+      `Skerry is removed from the hub. The workloads in ${countOf(fleet.length, "member")} keep running.`,
+    );
+  });
+}
+
+function unlessUnserved(error: unknown): undefined {
+  if (!(error instanceof KindNotServed)) throw error;
+}
+
+const listed = async (hub: Kube, kind: Kind, signal: AbortSignal) =>
+  (await hub.list(kind, signal).catch(unlessUnserved)) ?? [];
+
+async function dropFinalizers(hub: Kube, signal: AbortSignal): Promise<void> {
+  const all = [...(await listed(hub, placements, signal)), ...(await listed(hub, clusterPlacements, signal))];
+  const held = all.filter(({ metadata }) => metadata.finalizers?.includes(PLACEMENT_FINALIZER));
+  await inBatches(held, async (placement) => {
+    const { resourceVersion, finalizers = [] } = placement.metadata;
+    const metadata = {
+      resourceVersion,
+      finalizers: finalizers.filter((name) => name !== PLACEMENT_FINALIZER),
+    };
+    await hub.patch(refOf(placement), { metadata }, signal).catch((error: unknown) => {
+      // The next round has it, if it is still there.
+      if (!hasCode(error, 404, 409)) unlessUnserved(error);
+    });
+  });
+}
+
+async function remove(hub: Kube, refs: readonly Ref[], signal: AbortSignal, help = async () => {}) {
+  for (const ref of refs) await hub.delete(ref, signal);
+  const left = new Set(refs);
+  const isDone = async () => {
+    await help();
+    for (const ref of left) if (!(await hub.get(ref, signal))) left.delete(ref);
+    return left.size === 0 || undefined;
+  };
+  if (await poll(isDone, GONE_MS, signal)) return;
+  throw new UserError(
+    `${[...left].map(describe).join(", ")} is still being deleted`,
+    "See what holds it with `kubectl describe`, and run `skerry uninstall` again.",
+  );
+}

@@ -1,0 +1,52 @@
+import type { Command } from "commander";
+
+export function addRunCommand(program: Command, signal: AbortSignal): void {
+  program
+    .command("run <services...>")
+    .description(
+      "run watcher, scheduler, dispatcher, sync, status, autoscaler, console, or all of those; or gatekeeper",
+    )
+    .option("--nats <url>", "the bus, as nats://[USER:PASSWORD@]HOST:PORT (required)")
+    .option(
+      "--pull",
+      "run watcher and sync in the pull member that --kubeconfig names; --nats is then optional",
+    )
+    .option("--events-nats <url>", "where events go, if not to --nats")
+    .option("--nats-ca-file <file>", "insist on TLS to both, and trust these authorities")
+    .option("--nats-password-file <file>", "the password of the user in --nats")
+    .option("--events-nats-password-file <file>", "the password of the user in --events-nats")
+    .option("--nats-replicas <count>", "how many nodes of NATS keep each stream (default: 1)")
+    .option(
+      "--events-max-age <duration>",
+      "how long events are kept (default: as the stream has it, at first 168h)",
+    )
+    .option(
+      "--listen <host:port>",
+      "where to serve /livez, /readyz, /metrics and the console (default: a free loopback port)",
+    )
+    .option("--tls-cert-file <file>", "serve HTTPS there, with this certificate")
+    .option("--tls-key-file <file>", "the certificate's key")
+    .option("--nats-accounts-file <file>", "gatekeeper: where to write the pull members' accounts")
+    .option("--nats-pid-file <file>", "gatekeeper: the pid_file of the broker that includes them")
+    .option(
+      "--nats-watch-files <files>",
+      "gatekeeper: reload the broker when these change too, with commas between",
+    )
+    .option("--log-level <level>", "debug, info, warn or error (default: info)")
+    .option(
+      "--allow-urls <urls>",
+      "the URL prefixes of the HTTP plug-ins that may be called, with commas between",
+    )
+    .option(
+      "--max-withdrawals <count>",
+      "how many workloads one edit may withdraw without approval (default: 100)",
+    )
+    .option(
+      "--autoscale-period <duration>",
+      "how long each HPA on the hub rests between rounds (default: 15s)",
+    )
+    .addHelpText("after", "\nEach flag is also an environment variable: --events-nats is SKERRY_EVENTS_NATS.")
+    .action(async (names, _options, command) =>
+      (await import("./commands/run.ts")).run(names, command.optsWithGlobals(), signal),
+    );
+}
