@@ -1,0 +1,256 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { readSecret, SERVICES } from "@skerry/api";
+import { findProgram, isAlive, labProcesses, readLab } from "@skerry/lab";
+import { afterAll, describe, expect, inject, test } from "vitest";
+import { ROOT } from "../src/support/entry.ts";
+import { namespace, objectIn, policy, weighted } from "../src/support/manifests.ts";
+import { ok, run, skerry } from "../src/support/run.ts";
+import { signal, Site } from "../src/support/site.ts";
+import { composeStories } from "./compose.ts";
+import { buildImages, WEB_IMAGE } from "./images.ts";
+import { inNetworkOf } from "./network.ts";
+
+const scratch = inject("scratch");
+const dir = join(scratch, "real");
+const inLab = (...args) => ok(skerry(...args, "--dir", dir));
+
+const SYSCTLS = [
+  "vm/overcommit_memory",
+  "vm/panic_on_oom",
+  "kernel/panic",
+  "kernel/panic_on_oops",
+  "net/ipv4/ip_forward",
+  "net/ipv4/conf/all/route_localnet",
+];
+const machine = async () => ({
+  links: readdirSync("/sys/class/net"),
+  routes: await ok(run("ip", ["route", "show", "table", "all"])),
+  firewall: await ok(run("nft", ["--stateless", "list", "ruleset"])),
+  sysctls: SYSCTLS.map((name) => readFileSync(`/proc/sys/${name}`, "utf8")),
+  mounts: readFileSync("/proc/self/mounts", "utf8").includes(dir),
+});
+const untouched = await machine();
+
+afterAll(() => skerry("down", "--dir", dir));
+const images = await buildImages(join(scratch, "images"));
+const helmProgram = await findProgram("helm", { signal });
+await inLab("up", "--real-nodes", "--clusters=2", "--detach");
+const lab = readLab(dir);
+const [host, edge] = lab.members.map(
+  (context) => new Site({ kubeconfig: lab.kubeconfig, context }, lab.kubectl),
+);
+afterAll(() => Promise.all([host, edge].map(({ kube }) => kube.close())));
+const [hostAddress, edgeAddress] = lab.members.map(
+  (name) => lab.network.nodes.find(({ member }) => member === name).address,
+);
+
+const hubKubeconfig = join(scratch, "hub.yaml");
+const user = inNetworkOf(lab, hubKubeconfig);
+const POD = { apiVersion: "v1", kind: "Pod" };
+const joining = (member) => ["--member-kubeconfig", lab.network.kubeconfig, "--member-context", member];
+
+const helm = (site, ...args) =>
+  ok(run(helmProgram, [...args, `--kubeconfig=${lab.kubeconfig}`, `--kube-context=${site.context}`]));
+const exposed = (name, nodePort, scheme = "https") => [
+  `--set=${name}.url=${scheme}://${hostAddress}:${nodePort},${name}.service.type=NodePort,${name}.service.nodePort=${nodePort}`,
+];
+const release = (...more) =>
+  helm(
+    host,
+    ...[
+      "upgrade",
+      "--install",
+      "skerry",
+      join(ROOT, "infra/charts/skerry"),
+      "--namespace=plane",
+      "--wait",
+      "--timeout=5m",
+    ],
+    ...[
+      ...exposed("hub", 30_443),
+      ...exposed("console", 30_444),
+      ...exposed("nats", 30_422, "tls"),
+      "--set=nats.replicas=3",
+    ],
+    ...more,
+  );
+
+const inShop = objectIn("shop");
+const labels = { app: "web" };
+const serve = 'hostname > /tmp/index.html; echo "serving $(hostname)"; exec httpd -f -p 8080 -h /tmp';
+const web = inShop("apps/v1", "Deployment", "web", {
+  spec: {
+    replicas: 4,
+    selector: { matchLabels: labels },
+    template: {
+      metadata: { labels },
+      spec: {
+        terminationGracePeriodSeconds: 1,
+        containers: [{ name: "web", image: WEB_IMAGE, command: ["sh", "-c", serve] }],
+      },
+    },
+  },
+});
+const service = inShop("v1", "Service", "web", {
+  spec: { type: "NodePort", selector: labels, ports: [{ port: 8080 }] },
+});
+
+const webPods = async () =>
+  (await Promise.all([host, edge].map((site) => site.list(POD, "shop")))).map((pods) =>
+    pods.map(({ metadata, status }) => `${metadata.name} ${status.containerStatuses?.[0].restartCount}`),
+  );
+async function expectAnswers() {
+  for (const [site, address] of [
+    [host, hostAddress],
+    [edge, edgeAddress],
+  ]) {
+    const url = `http://${address}:${(await site.get(service)).spec.ports[0].nodePort}`;
+    const unheard = new Set((await site.list(POD, "shop")).map(({ metadata }) => `${metadata.name}\n`));
+    expect(unheard.size).toBe(2);
+    await expect
+      .poll(async () => (unheard.delete(await user.fetch(url)), unheard.size), { interval: 10 })
+      .toBe(0);
+  }
+}
+async function expectEdits(seconds) {
+  await expect
+    .poll(
+      async () =>
+        (await user.kubectl(`-n shop patch deployment/web -p {"spec":{"minReadySeconds":${seconds}}}`))
+          .status,
+    )
+    .toBe(0);
+  for (const site of [host, edge])
+    await expect.poll(async () => (await site.get(web)).spec.minReadySeconds).toBe(seconds);
+}
+
+test("the lab's own fleet is Ready on real nodes, and takes images", async () => {
+  expect(await ok(skerry("get", "clusters", "--kubeconfig", lab.kubeconfig))).toMatch(
+    /member-1 +True[^]*member-2 +True/,
+  );
+  // Its members are to join the control planes below.
+  await ok(skerry("uninstall", "--kubeconfig", lab.kubeconfig));
+  await Promise.all(["services", "nats", "hub"].map((part) => inLab("lab", "stop", part)));
+  await inLab("lab", "load", ...images.everywhere);
+  await inLab("lab", "load", ...images.servers, "--into=member-1");
+});
+
+describe("the chart", () => {
+  test("brings up every service as a restricted pod, and none of Skerry's has to restart", async () => {
+    const restricted = namespace("plane");
+    restricted.metadata.labels = { "pod-security.kubernetes.io/enforce": "restricted" };
+    await host.put(restricted);
+    await release();
+
+    const containers = (await host.list(POD, "plane")).flatMap(({ status }) => [
+      ...status.containerStatuses,
+      ...(status.initContainerStatuses ?? []),
+    ]);
+    const own = containers.filter(({ name }) => [...SERVICES, "gatekeeper"].includes(name));
+    expect(own.map(({ restartCount }) => restartCount)).toEqual(Array(SERVICES.length + 3).fill(0));
+    const admin = await host.get({
+      apiVersion: "v1",
+      kind: "Secret",
+      namespace: "plane",
+      name: "skerry-admin-kubeconfig",
+    });
+    writeFileSync(hubKubeconfig, readSecret(admin).kubeconfig);
+  });
+
+  test("one member joins by push and one by pull, and a workload answers from real pods in both", async () => {
+    await ok(user.skerry("join", "pushed", ...joining("member-1")));
+    await ok(user.skerry("join", "pulling", "--pull", ...joining("member-2")));
+    await ok(user.kubectl("wait --for=condition=Ready clusters --all --timeout=3m"));
+    await ok(
+      user.kubectl(
+        "apply -f -",
+        namespace("shop"),
+        policy("shop", weighted({ pushed: 1, pulling: 1 })),
+        web,
+        service,
+      ),
+    );
+    await ok(user.kubectl("-n shop rollout status deployment/web --timeout=3m"));
+    await expectAnswers();
+    await expect.poll(async () => (await user.skerry("doctor")).stdout).toContain("0 failures, 0 warnings.");
+    expect(await ok(user.skerry("events", "--no-follow", "--member=pulling"))).toContain("object.applied");
+  });
+
+  test.each(["pushed", "pulling"])("logs and exec reach a pod in the member %s", async (member) => {
+    const there = ["deployment/web", "-n", "shop", "--member", member];
+    expect(await ok(user.skerry("logs", ...there))).toContain("serving web-");
+    const script =
+      "head() { /bin/busybox head $@; }; /bin/busybox yes | head -c 3000000; hostname >&2; exit 7";
+    const { status, stdout, output } = await user.skerry("exec", ...there, "--", "sh", "-c", script);
+    expect([status, stdout.length, output.slice(stdout.length)]).toEqual([
+      7,
+      3_000_000,
+      expect.stringContaining("web-"),
+    ]);
+  });
+
+  test("an upgrade of every service, and the loss of a node of NATS, restart no workload", async () => {
+    const before = await webPods();
+    const watchers = async () =>
+      (await host.list(POD, "plane"))
+        .map(({ metadata }) => metadata.name)
+        .filter((name) => name.includes("watcher"));
+    const [old] = await watchers();
+    await release(
+      "--set=serviceDefaults.env[0].name=GENERATION,serviceDefaults.env[0].value=two,services.scheduler.replicas=2",
+    );
+    await expect.poll(watchers).not.toContain(old);
+    await expectEdits(1);
+    await ok(host.kubectl("-n plane delete pod skerry-nats-0 --wait=false"));
+    await expectEdits(2);
+    expect(await webPods()).toEqual(before);
+  });
+
+  test("the member's chart takes the agent over", async () => {
+    await ok(edge.kubectl("-n skerry-system delete deployment/skerry-agent"));
+    await helm(
+      edge,
+      "install",
+      "agent",
+      join(ROOT, "infra/charts/skerry-member"),
+      "--namespace=skerry-system",
+      "--wait",
+    );
+    expect(await ok(user.skerry("join", "pulling", "--rotate", ...joining("member-2")))).toContain(
+      "is left as it is",
+    );
+    await expectEdits(3);
+  });
+
+  test("uninstall leaves the workloads running, and no finalizer", async () => {
+    const before = await webPods();
+    await ok(user.skerry("uninstall"));
+    expect(await ok(user.kubectl("get crd,deployments,services -A -o yaml"))).not.toMatch(
+      /finalizers|skerry\.dev/,
+    );
+    await helm(host, "uninstall", "skerry", "--namespace=plane");
+    await helm(edge, "uninstall", "agent", "--namespace=skerry-system");
+    await ok(edge.kubectl("-n skerry-system delete secret/bus secret/membership"));
+    await expectAnswers();
+    expect(await webPods()).toEqual(before);
+  });
+});
+
+composeStories({ lab, host, edge, address: hostAddress, user, hubKubeconfig, joining });
+
+test("the machine's network and settings are as they were, and a crashed lab is cleared away", async () => {
+  expect(await machine()).toEqual(untouched);
+  const records = readdirSync(join(dir, "run")).filter((file) => file.endsWith(".cgroups"));
+  const groups = records.flatMap((file) => JSON.parse(readFileSync(join(dir, "run", file), "utf8")));
+  expect(groups.filter(existsSync).length).toBeGreaterThanOrEqual(4);
+
+  const processes = labProcesses(dir);
+  for (const { pid } of processes) process.kill(pid, "SIGKILL");
+  await inLab("down");
+  expect([processes.filter(isAlive), groups.filter(existsSync), await machine()]).toEqual([
+    [],
+    [],
+    untouched,
+  ]);
+});
