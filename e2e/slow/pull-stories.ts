@@ -136,6 +136,13 @@ export function pullStories(fleet) {
         { ...feed, prefix: "skerry.member.*.to.desired.v1" },
         { ...feed, id: FORGED[0] },
         { to: "emit", event },
+        {
+          to: "emit",
+          event: {
+            ...event,
+            data: { ...event.data, cluster: PULLER, resource: { ...resource, name: "a".repeat(600_000) } },
+          },
+        },
         { to: "emit", event: { name: "cluster.left", occasion: "", data: { cluster: PULLER } } },
       ])
         expect(await ask(body)).toEqual({ refusal: expect.any(String) });

@@ -1,5 +1,5 @@
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
-import { Bus, interests, parseServer } from "@skerry/bus";
+import { Bus, FLEET, interests, parseServer } from "@skerry/bus";
 import { startNats } from "@skerry/lab";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { connectTo } from "../support/nats.ts";
@@ -86,6 +86,27 @@ test("a writer that has been overtaken fails, and undoes nothing", async () => {
   await expect(frozen.put("key", value("stale"))).rejects.toThrow("something else wrote it");
   expect(first.bus.failure.aborted).toBe(true);
   expect((await second.mirror(topic)).get("key").kind).toBe("two");
+});
+
+test("nor does it damage a value that went in parts", async () => {
+  const topic = interests("overtaken-large");
+  const large = (letter) => value(letter.repeat(1_500_000));
+  const frozen = await (await aSession()).writer(topic);
+  await frozen.put("key", large("a"));
+  await (await (await aSession()).writer(topic)).put("key", large("b"));
+
+  await expect(frozen.put("key", large("c"))).rejects.toThrow("something else wrote it");
+  expect((await (await aSession()).mirror(topic)).get("key")?.kind[0]).toBe("b");
+});
+
+test("one partition of a topic can be followed alone", async ({ signal }) => {
+  const topic = interests("partition");
+  const session = await aSession();
+  const writer = await session.writer(topic);
+  await Promise.all(["Role/shop/a", "ClusterRole//a"].map((key) => writer.put(key, value("any"))));
+  const keys = [];
+  await session.bus.follow(topic, ({ key }) => keys.push(key), signal, FLEET);
+  expect(keys).toEqual(["ClusterRole//a"]);
 });
 
 test("a register takes a write only from who has seen the last", async () => {

@@ -78,7 +78,10 @@ describe("a kubeconfig", () => {
 
     replace({ token: "revoked" });
     await expect(ask()).rejects.toThrow("Unauthorized");
-    replace(await userNamed("first"));
+    const first = await userNamed("first");
+    replace({ ...first, "client-key-data": (await userNamed("other"))["client-key-data"] });
+    await expect(ask()).rejects.toThrow("mismatch");
+    replace(first);
     expect(await ask()).toBe("first");
 
     vi.useFakeTimers({ toFake: ["Date"] });

@@ -67,9 +67,13 @@ export class Decoder<Value> {
   }
 
   #assemble(subject: string, { parts, checksum }: { parts: number; checksum: string }): Buffer {
-    const subjects = Array.from({ length: parts }, (_, index) => partSubject(subject, index));
-    const whole = Buffer.concat(subjects.flatMap((part) => this.#parts.get(part) ?? []));
-    for (const part of subjects) this.#parts.delete(part);
+    const found: Buffer[] = [];
+    // Not to the count that the head claims, which costs its sender nothing.
+    for (let part; found.length < parts && (part = this.#parts.get(partSubject(subject, found.length)));) {
+      this.#parts.delete(partSubject(subject, found.length));
+      found.push(part);
+    }
+    const whole = Buffer.concat(found);
     if (checksumOf(whole) !== checksum) throw new Error("its parts are missing, or belong to a later value");
     return whole;
   }

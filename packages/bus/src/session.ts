@@ -100,12 +100,14 @@ export class Session {
     topic: Topic<Value>,
     accept: (entry: Entry<Value>) => void,
     signal: AbortSignal,
+    partition?: string,
   ): Promise<void> {
     return this.#read(
       topic,
       (_subject, _sequence, entry) => entry && accept(entry),
       () => {},
       signal,
+      partition,
     );
   }
 
@@ -151,6 +153,7 @@ export class Session {
     accept: (subject: string, sequence: number, entry: Entry<Value> | undefined) => void,
     drained: () => void,
     signal: AbortSignal,
+    partition?: string,
   ): Promise<void> {
     const decoder = new Decoder(topic);
     const decode = (subject: string, data: Uint8Array) => {
@@ -175,7 +178,8 @@ export class Session {
         failed,
       };
       signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-      follow(this.#line, topic, feed, signal).catch(failed);
+      const prefix = partition === undefined ? topic.prefix : `${topic.prefix}.${partition}`;
+      follow(this.#line, { ...topic, prefix }, feed, signal).catch(failed);
     });
   }
 

@@ -38,7 +38,6 @@ export class Writer<Value, Memo> {
   readonly #memos = new Map<string, Memo>();
   // These are by subject, since a message that does not parse has one, and no key.
   readonly #sequences = new Map<string, number>();
-  readonly #parts = new Set<string>();
   readonly #tombstones = new Map<string, number>();
   readonly #turns = new Map<string, Promise<unknown>>();
 
@@ -69,7 +68,7 @@ export class Writer<Value, Memo> {
 
   /** Takes note of a message that was stored before this writer began. */
   recall(subject: string, sequence: number, entry: Entry<Value> | undefined): void {
-    if (isPart(subject)) this.#parts.add(subject);
+    if (isPart(subject)) this.#sequences.set(subject, sequence);
     else this.#stored(subject, sequence, entry);
     if (entry?.value !== undefined) this.#memos.set(entry.key, this.#memoOf(entry.value));
     else if (entry) this.#memos.delete(entry.key);
@@ -78,7 +77,7 @@ export class Writer<Value, Memo> {
   /** Another writer has these now, so what is known of them would soon be wrong. */
   forget(partitions: ReadonlySet<string>): void {
     for (const key of this.#memos.keys()) if (partitions.has(partitionOfKey(key))) this.#memos.delete(key);
-    for (const known of [this.#sequences, this.#parts, this.#tombstones]) {
+    for (const known of [this.#sequences, this.#tombstones]) {
       for (const subject of known.keys())
         if (partitions.has(partitionIn(this.#topic.prefix, subject))) known.delete(subject);
     }
@@ -104,18 +103,20 @@ export class Writer<Value, Memo> {
 
     return this.#inTurn(subject, async () => {
       if (after) await after;
-      for (const [index, part] of parts.entries()) {
-        this.#parts.add(partSubject(subject, index));
-        await this.#line.stream.publish(partSubject(subject, index), part);
-      }
-      const expect = { lastSubjectSequence: this.#sequences.get(subject) ?? 0 };
-      const { seq } = await this.#line.stream.publish(subject, head, { expect });
-      this.#stored(subject, seq, entry);
+      for (const [index, part] of parts.entries()) await this.#publish(partSubject(subject, index), part);
+      this.#stored(subject, await this.#publish(subject, head), entry);
 
-      for (let index = parts.length; this.#parts.delete(partSubject(subject, index)); index++) {
+      for (let index = parts.length; this.#sequences.delete(partSubject(subject, index)); index++) {
         await this.#line.steward.purge(this.#topic.stream, partSubject(subject, index));
       }
     });
+  }
+
+  async #publish(subject: string, bytes: Buffer): Promise<number> {
+    const expect = { lastSubjectSequence: this.#sequences.get(subject) ?? 0 };
+    const { seq } = await this.#line.stream.publish(subject, bytes, { expect });
+    this.#sequences.set(subject, seq);
+    return seq;
   }
 
   #stored(subject: string, sequence: number, entry: Entry<Value> | undefined): void {

@@ -101,7 +101,7 @@ export class Transport {
       const sent = send(link.dispatcher, optionsFor(this.#server, call, link.credential));
       // undici heeds the signal only once it has connected, and drops the request then.
       const answer = await unlessAborted(sent, signal).catch((error: unknown) => {
-        link.isSuspect ||= /certificate/i.test(messageOf(error));
+        link.isSuspect ||= /certificate|key values mismatch/i.test(messageOf(error));
         throw this.#unreachable(error, signal);
       });
       if (!("refused" in answer)) return answer;
@@ -127,7 +127,9 @@ export class Transport {
     const renew = async () => {
       const credential = await this.#access.credential(this.closed);
       const old = this.#link;
-      const isSame = old?.credential.cert === credential.cert && old?.credential.ca === credential.ca;
+      const isSame = (["cert", "key", "ca"] as const).every(
+        (part) => old?.credential[part] === credential[part],
+      );
       const kept = isSame ? old?.dispatcher : undefined;
       // Open watches end on the old connections in their own time.
       if (old && !kept) old.dispatcher.close().catch(() => undefined);
@@ -174,12 +176,20 @@ function dispatcherFor({ endpoint, dial }: Access, { cert, key, ca = endpoint.ca
   const { tlsServerName, proxyUrl } = endpoint;
   const tls = { ca, cert, key, servername: tlsServerName, rejectUnauthorized: true, timeout: CONNECT_MS };
   const options = { keepAliveTimeout: 30_000 };
-  // undici uses no more of a socket than any duplex stream has.
-  if (dial)
+  if (dial) {
     return new Agent({
       ...options,
-      connect: (_to, done) => queueMicrotask(() => done(null, dial() as Socket)),
+      connect(_to, done) {
+        // undici uses no more of a socket than any duplex stream has.
+        Promise.resolve()
+          .then(dial)
+          .then(
+            (stream) => done(null, stream as Socket),
+            (cause: unknown) => done(new Error(messageOf(cause), { cause }), null),
+          );
+      },
     });
+  }
   return proxyUrl
     ? new ProxyAgent({ ...options, uri: proxyUrl, requestTls: tls })
     : new Agent({ ...options, connect: tls });

@@ -10,6 +10,7 @@ import {
 } from "@skerry/api";
 import type { MemberBus } from "@skerry/bus";
 import { digestOf, keyOf, Kube, tokenAccess, UserError } from "@skerry/kube";
+import { unitOfMember } from "./fleet.ts";
 import type { HubView } from "./hub-view.ts";
 import type { Context, Facilities } from "./service.ts";
 import type { NamedTask } from "./task-set.ts";
@@ -48,7 +49,9 @@ export function pushTask(
   const attempt = async (signal: AbortSignal) => {
     let kube: Kube | undefined;
     const connect = async () => (kube ??= await connectMember(context.hub, cluster, signal));
-    const { emit, queue } = context;
+    const { emit } = context;
+    const queue = (id: string, concurrency: number) =>
+      context.queue(id, concurrency, () => unitOfMember(cluster));
     try {
       await run(
         { name, hubId, epoch, joined: uid, bus: context.bus.forMember(name), connect, log, emit, queue },

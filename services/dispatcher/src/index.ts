@@ -18,8 +18,10 @@ export const dispatcher: Service = {
   run(context, signal) {
     const { view, shares } = context;
     const queue = context.queue("objects", 64, partitionOfKey);
-    const outboxes = new Fleet((member, scope) => Outbox.open(context, member, scope));
     const waiters = new Waiters((key) => queue.add(key));
+    const outboxes = new Fleet((member, scope) =>
+      Outbox.open(context, member, (key) => waiters.moved(key), scope),
+    );
 
     const replaySources = followSources(context, queue, signal);
     // A member may also have been told of objects that the hub no longer knows.

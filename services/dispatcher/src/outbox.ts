@@ -1,5 +1,13 @@
 import { epochOf } from "@skerry/api";
-import { type Desired, desired, desiredKey, DISPATCHER, splitDesiredKey, type Writer } from "@skerry/bus";
+import {
+  type Desired,
+  desired,
+  desiredKey,
+  DISPATCHER,
+  FLEET,
+  splitDesiredKey,
+  type Writer,
+} from "@skerry/bus";
 import { digestOf } from "@skerry/kube";
 import type { Context } from "@skerry/runtime";
 
@@ -19,13 +27,32 @@ function memoOf(heading: Heading) {
 /** What the dispatcher tells one member about the objects in its share. */
 export class Outbox {
   readonly #desired: Writer<Desired, ReturnType<typeof memoOf>>;
+  /** Of the objects in no namespace, such as CRDs, which any replica's objects may wait for. */
+  readonly #shared: ReadonlyMap<string, string | undefined>;
 
-  static async open({ bus, shares }: Context, member: string, signal: AbortSignal): Promise<Outbox> {
-    return new Outbox(await bus.writer(desired(member), memoOf, signal, shares));
+  /** @param sent Is told of each such object that any replica has sent. */
+  static async open(
+    { bus, shares }: Context,
+    member: string,
+    sent: (key: string) => void,
+    signal: AbortSignal,
+  ): Promise<Outbox> {
+    const shared = new Map<string, string | undefined>();
+    const note = ({ key, value }: { key: string; value: Desired | undefined }) => {
+      if (value) shared.set(key, memoOf(value).edition);
+      else shared.delete(key);
+      ownKeys([key]).forEach(sent);
+    };
+    await bus.follow(desired(member), note, signal, FLEET);
+    return new Outbox(await bus.writer(desired(member), memoOf, signal, shares), shared);
   }
 
-  private constructor(records: Writer<Desired, ReturnType<typeof memoOf>>) {
+  private constructor(
+    records: Writer<Desired, ReturnType<typeof memoOf>>,
+    shared: ReadonlyMap<string, string | undefined>,
+  ) {
     this.#desired = records;
+    this.#shared = shared;
   }
 
   keys(): string[] {
@@ -37,7 +64,9 @@ export class Outbox {
   }
 
   editionOf(key: string): string | undefined {
-    return this.#desired.get(desiredKey(DISPATCHER, key))?.edition;
+    const recordKey = desiredKey(DISPATCHER, key);
+    const own = this.#desired.get(recordKey);
+    return own ? own.edition : this.#shared.get(recordKey);
   }
 
   holds(key: string, heading: Heading): boolean {

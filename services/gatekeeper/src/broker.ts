@@ -13,7 +13,8 @@ const LOOK_MS = 500;
 
 export interface BrokerFiles {
   readonly accountsFile: string;
-  readonly pidFile: string;
+  /** Absent: something else reloads the broker. */
+  readonly pidFile: string | undefined;
   /** Others that the broker reads, such as its certificates. */
   readonly watchFiles: readonly string[];
 }
@@ -49,16 +50,16 @@ export class Broker {
   }
 
   async keepLoaded(log: Host["log"], signal: AbortSignal): Promise<never> {
-    const { accountsFile } = this.#files;
+    const { accountsFile, pidFile } = this.#files;
     for (;;) {
       if (this.#wanted !== undefined && this.#wanted !== textOf(accountsFile))
         replace(accountsFile, this.#wanted);
       const digest = this.#digest();
-      if (digest !== textOf(this.#note)) {
-        this.#reload();
+      if (pidFile && digest !== textOf(this.#note)) {
+        reload(pidFile);
         // In 2.9.10 an account that a reload adds has no service imports until the next reload.
         await pause(LOOK_MS, signal);
-        this.#reload();
+        reload(pidFile);
         replace(this.#note, digest);
         log.info("told the broker to reload");
       }
@@ -70,22 +71,21 @@ export class Broker {
     const { accountsFile, watchFiles } = this.#files;
     return digestOf([accountsFile, ...watchFiles].map((file) => textOf(file) ?? ""));
   }
+}
 
-  #reload(): void {
-    const { pidFile } = this.#files;
-    try {
-      const pid = textOf(pidFile)?.trim() ?? "";
-      if (!/^[1-9]\d{0,9}$/.test(pid)) throw new Error(`${pidFile} holds no process id`);
-      // A dead broker's id may have gone to a process that SIGHUP would end.
-      const program = textOf(`/proc/${pid}/comm`)?.trim();
-      if (program?.includes("nats") === false) throw new Error(`process ${pid} is ${program}`);
-      process.kill(Number(pid), "SIGHUP");
-    } catch (error) {
-      throw new UserError(
-        `cannot tell the broker to reload: ${messageOf(error)}`,
-        "Run gatekeeper as the broker's user and among its processes, with --nats-pid-file its pid_file.",
-      );
-    }
+function reload(pidFile: string): void {
+  try {
+    const pid = textOf(pidFile)?.trim() ?? "";
+    if (!/^[1-9]\d{0,9}$/.test(pid)) throw new Error(`${pidFile} holds no process id`);
+    // A dead broker's id may have gone to a process that SIGHUP would end.
+    const program = textOf(`/proc/${pid}/comm`)?.trim();
+    if (program?.includes("nats") === false) throw new Error(`process ${pid} is ${program}`);
+    process.kill(Number(pid), "SIGHUP");
+  } catch (error) {
+    throw new UserError(
+      `cannot tell the broker to reload: ${messageOf(error)}`,
+      "Run gatekeeper as the broker's user and among its processes, with --nats-pid-file its pid_file.",
+    );
   }
 }
 

@@ -6,12 +6,14 @@ import { Broker } from "./broker.ts";
 /** Runs beside each nats-server. */
 export function gatekeeperService(settings: Settings): Service {
   const { natsAccountsFile: accountsFile, natsPidFile: pidFile, natsWatchFiles: watchFiles = [] } = settings;
-  if (!accountsFile || !pidFile) {
+  if (!accountsFile) {
     throw new UserError(
-      "gatekeeper needs the settings --nats-accounts-file and --nats-pid-file",
-      "Name the file that the broker's configuration includes, and its pid_file.",
+      "gatekeeper needs the setting --nats-accounts-file",
+      "Name the file that the broker's configuration includes.",
     );
   }
+  if (!pidFile && watchFiles.length > 0)
+    throw new UserError("--nats-watch-files goes with --nats-pid-file", "Give both.");
   const broker = new Broker({ accountsFile, pidFile, watchFiles });
 
   return {
@@ -28,8 +30,8 @@ export function gatekeeperService(settings: Settings): Service {
     async run({ view, log }, signal) {
       let reported = new Set<string>();
       const update = () => {
-        // Half of a snapshot would lock members out.
-        if (!view.snapshot) return;
+        // Half of a snapshot would lock members out, and a restored hub may name keys that were revoked since.
+        if (!view.trusted) return;
         const { text, refusals } = planAccounts(view.clusters());
         for (const refusal of refusals) if (!reported.has(refusal)) log.warn(refusal);
         reported = new Set(refusals);

@@ -11,6 +11,7 @@ import { subjectsOf } from "./subjects.ts";
 import { acceptTunnels, type Tunnel } from "./tunnel.ts";
 
 const FIRST_TRY_MS = 1000;
+const MAX_MESSAGE = 16_000;
 
 /** The session of a pull member's agent, which reaches that member's topics and no others. */
 export class AgentBus extends Session {
@@ -35,7 +36,10 @@ export class AgentBus extends Session {
   }
 
   readonly emit: Emit = async (event) => {
-    await ask(this.#nats, this.#member, { to: "emit", event }).catch((error: unknown) => {
+    // A member's refusal may quote a whole object.
+    const message = "message" in event.data ? event.data.message?.slice(0, MAX_MESSAGE) : undefined;
+    const request = { to: "emit", event: { ...event, data: { ...event.data, message } } };
+    await ask(this.#nats, this.#member, request).catch((error: unknown) => {
       this.fail(new Error(`publishing an event to NATS: ${messageOf(error)}`));
       throw error;
     });

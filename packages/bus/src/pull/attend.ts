@@ -14,6 +14,8 @@ import { subjectsOf } from "./subjects.ts";
 /** An agent has about ten, and each replica of a service up to three. */
 const MAX_CONSUMERS = 500;
 const MAX_OPEN_ASKS = 256;
+/** An event that the broker refuses for its size would end this side's session. */
+const MAX_EVENT_BYTES = 256 * 1024;
 
 export async function attend(link: Link, member: string, emit: Emit, signal: AbortSignal): Promise<void> {
   const { ask, feed } = subjectsOf(member);
@@ -49,6 +51,8 @@ export async function attend(link: Link, member: string, emit: Emit, signal: Abo
         return {};
       case "emit":
         if (request.event.data.cluster !== member) return { refusal: `the event is not about ${member}` };
+        if (Buffer.byteLength(JSON.stringify(request.event)) > MAX_EVENT_BYTES)
+          return { refusal: "the event is larger than 256 KiB" };
         await emit(request.event);
         return {};
     }

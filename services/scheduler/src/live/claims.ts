@@ -15,6 +15,8 @@ import type { Reservations } from "./reservations.ts";
 
 /** An object that is still not in view by then has been deleted. */
 const CATCH_UP_MS = 2000;
+/** A claim never comes back if a replica that was frozen has replaced it meanwhile. */
+const RETURN_MS = 5000;
 
 export interface Decision {
   readonly key: string;
@@ -74,7 +76,9 @@ export class Claims {
     if (!stake.isPosted || !needsRoom) return Promise.resolve(true);
 
     const [heard, wasBehind] = [this.#heard, this.#isBehind()];
+    let timer: NodeJS.Timeout;
     const verdict = new Promise<boolean>((resolve) => {
+      timer = setTimeout(resolve, RETURN_MS, false);
       // At once, since claims that came later must not count against it.
       stake.arrived = () =>
         resolve(
@@ -82,7 +86,7 @@ export class Claims {
             (!this.#isBehind() && this.#reservations.hasRoom(key, growing)),
         );
     });
-    return unlessAborted(verdict, signal);
+    return unlessAborted(verdict, signal).finally(() => clearTimeout(timer));
   }
 
   end(key: string, isWritten: boolean): void {
