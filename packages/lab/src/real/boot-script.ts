@@ -4,7 +4,7 @@
  */
 import type { Layout } from "../layout.ts";
 import { NODE_PREFIX_LENGTH, type RealNode, SERVICE_RANGE } from "./addresses.ts";
-import { CGROUP_ROOT, type Hierarchy } from "./cgroups.ts";
+import { CGROUP_ROOT, type Hierarchy, isUnified } from "./cgroups.ts";
 import { BRIDGE } from "./network.ts";
 import { CONTAINERD_SOCKET, type NodeFiles } from "./node-files.ts";
 import type { RealSettings } from "./settings.ts";
@@ -50,7 +50,6 @@ export const bootScript = (boot: Boot) =>
 
 function mounts({ layout, node, hierarchies }: Boot): string[] {
   const data = quoted(layout.data(node.name));
-  const isUnified = hierarchies.some(({ mountPoint }) => mountPoint === CGROUP_ROOT);
   return [
     "mount -t tmpfs -o mode=755 tmpfs /run",
     `mkdir -p /run/skerry-node ${data}/lib ${data}/log`,
@@ -63,7 +62,7 @@ function mounts({ layout, node, hierarchies }: Boot): string[] {
     // Mounted afresh, these show the node's own links and control groups.
     "umount --lazy /sys",
     "mount -t sysfs sysfs /sys",
-    ...(isUnified ? [] : [`mount -t tmpfs -o mode=755 tmpfs ${CGROUP_ROOT}`]),
+    ...(isUnified(hierarchies) ? [] : [`mount -t tmpfs -o mode=755 tmpfs ${CGROUP_ROOT}`]),
     ...hierarchies.map(({ mountPoint, type, options }) => {
       // Options of version 2 belong to the machine, and are ignored from inside a namespace.
       const flags = `-t ${type} -o ${options.startsWith("name=") ? `none,${options}` : options || "rw"}`;

@@ -38,6 +38,9 @@ export function hierarchiesIn(mounts: string, memberships: string): Hierarchy[] 
   });
 }
 
+export const isUnified = (hierarchies: readonly Hierarchy[]) =>
+  hierarchies.some(({ mountPoint }) => mountPoint === CGROUP_ROOT);
+
 export const machineHierarchies = () =>
   hierarchiesIn(readFileSync("/proc/self/mounts", "utf8"), readFileSync("/proc/self/cgroup", "utf8"));
 

@@ -9,13 +9,13 @@ import { type Daemon, ProcessTable } from "../processes/table.ts";
 import { assertNodeReady, NODE } from "../simulation/nodes.ts";
 import { DNS_ADDRESS, type RealNode } from "./addresses.ts";
 import { BOOTED, bootScript, LAB_NETWORK_FD } from "./boot-script.ts";
-import { createCgroups, machineHierarchies } from "./cgroups.ts";
+import { createCgroups, isUnified, machineHierarchies } from "./cgroups.ts";
 import { writeNodeFiles } from "./node-files.ts";
 import { type RealSettings, toolOf } from "./settings.ts";
 import { quoted } from "./shell.ts";
 import { systemImagesOf } from "./system-images.ts";
 
-const UNSHARE = "unshare --net --mount --uts --ipc --cgroup --pid --fork --kill-child --mount-proc";
+const UNSHARE = "unshare --net --mount --uts --ipc --pid --fork --kill-child --mount-proc";
 
 /** Prepares a node for its start, and returns how to run it in the lab's network. */
 export async function configureNode(
@@ -39,9 +39,13 @@ export async function configureNode(
     writePrivate(boot, bootScript({ layout, real, node, peers, hierarchies, files, images }));
 
     const groups = await createCgroups(layout, node.name);
+    const isolate = [
+      ...(isUnified(hierarchies) ? groups.flatMap(delegationOf) : []),
+      `exec ${UNSHARE} --propagation private bash ${quoted(boot)} ${LAB_NETWORK_FD}< /proc/self/ns/net`,
+    ];
     const lines = [
       ...groups.map((group) => `echo $$ > ${quoted(join(group, "cgroup.procs"))}`),
-      `exec ${UNSHARE} --propagation private bash ${quoted(boot)} ${LAB_NETWORK_FD}< /proc/self/ns/net\n`,
+      `exec unshare --cgroup bash -ec ${quoted(isolate.join("\n"))}\n`,
     ];
     writePrivate(launcher, lines.join("\n"));
   }
@@ -63,6 +67,13 @@ export async function configureNode(
     },
   };
 }
+
+/** In version 2, only a group with no process of its own can pass controllers on to the kubelet's. */
+const delegationOf = (group: string) => [
+  `mkdir ${quoted(join(group, "init"))}`,
+  `echo $$ > ${quoted(join(group, "init", "cgroup.procs"))}`,
+  `for name in $(< ${quoted(join(group, "cgroup.controllers"))}); do echo "+$name" > ${quoted(join(group, "cgroup.subtree_control"))}; done`,
+];
 
 /** The process whose namespaces are the node's, but for that of pids, which only its children are in. */
 export function pidOfNode(layout: Layout, node: string): number {
