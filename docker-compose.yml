@@ -132,25 +132,32 @@ services:
         export NATS_SERVICES_PASSWORD="$$(cat ../nats-passwords/services)"
         export NATS_PUBLISHER_PASSWORD="$$(cat ../nats-passwords/publisher)"
         export NATS_READER_PASSWORD="$$(cat ../nats-passwords/reader)"
+        # gatekeeper cannot signal across containers. Before 2.10, a new account works only after a second reload.
+        state() { cat members.conf ../nats-tls/tls.crt | md5sum; }
+        loaded="$$(state)"
+        while sleep 1; do
+          now="$$(state)"
+          [ "$$now" = "$$loaded" ] || { kill -HUP $$$$; sleep 1; kill -HUP $$$$; }
+          loaded="$$now"
+        done &
         exec nats-server --config /var/lib/skerry/nats/nats.conf
 
   gatekeeper:
     <<: *service
-    pid: service:nats
     depends_on:
-      nats: { condition: service_started, restart: true }
+      init: { condition: service_completed_successfully }
     volumes: ["state:/var/lib/skerry"]
     command:
       - run
       - gatekeeper
       - --kubeconfig=/var/lib/skerry/gatekeeper-kubeconfig/kubeconfig
       - --nats-accounts-file=/var/lib/skerry/nats/members.conf
-      - --nats-pid-file=/var/lib/skerry/nats/pid
-      - --nats-watch-files=/var/lib/skerry/nats-tls/tls.crt
 
   init:
     <<: *skerry
     restart: on-failure
+    environment:
+      SKERRY_MEMBER_IMAGE: ${SKERRY_MEMBER_IMAGE:-}
     command:
       - init
       - --kubeconfig=/var/lib/skerry/init-kubeconfig/kubeconfig

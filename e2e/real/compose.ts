@@ -38,9 +38,11 @@ function containerOf(
   };
 }
 
-export function composeStories({ lab, host, edge, address, user, hubKubeconfig, joining }) {
+export function composeStories({ lab, host, edge, address, image, user, hubKubeconfig, joining }) {
   test("Compose's containers make a control plane that a member can join", async () => {
-    const services = Object.entries((await composeConfig({ SKERRY_HOST: address })).services);
+    const services = Object.entries(
+      (await composeConfig({ SKERRY_HOST: address, SKERRY_MEMBER_IMAGE: image })).services,
+    );
     const bound = services.flatMap(([, { volumes }]) => volumes.filter(({ type }) => type === "bind"));
     const files = Object.fromEntries(
       bound.map(({ source }) => [basename(source), readFileSync(source, "utf8")]),
@@ -48,10 +50,8 @@ export function composeStories({ lab, host, edge, address, user, hubKubeconfig, 
     await host.put(namespace("compose"), claim("compose", "state"), configMap("compose", "files", files));
 
     const start = async ([name, service]) => {
-      const beside = services.filter(([, { pid }]) => pid === `service:${name}`);
       const spec = {
-        containers: [[name, service], ...beside].map((entry) => containerOf(...entry)),
-        shareProcessNamespace: beside.length > 0,
+        containers: [containerOf(name, service)],
         restartPolicy: service.restart === "unless-stopped" ? "Always" : "OnFailure",
         enableServiceLinks: false,
         automountServiceAccountToken: false,
@@ -72,26 +72,22 @@ export function composeStories({ lab, host, edge, address, user, hubKubeconfig, 
         (name) => depends_on[name].condition === "service_completed_successfully",
       );
     await Promise.all(
-      services
-        .filter(([, { pid }]) => !pid)
-        .map(async (entry) => {
-          for (const name of awaited(entry))
-            await expect
-              .poll(async () => (await host.get(inCompose("v1", "Pod", name)))?.status.phase, {
-                interval: 1000,
-              })
-              .toBe("Succeeded");
-          await start(entry);
-        }),
+      services.map(async (entry) => {
+        for (const name of awaited(entry))
+          await expect
+            .poll(async () => (await host.get(inCompose("v1", "Pod", name)))?.status.phase, {
+              interval: 1000,
+            })
+            .toBe("Succeeded");
+        await start(entry);
+      }),
     );
 
     writeFileSync(
       hubKubeconfig,
-      await ok(
-        host.kubectl("-n compose exec nats -c nats -- cat /var/lib/skerry/admin-kubeconfig/kubeconfig"),
-      ),
+      await ok(host.kubectl("-n compose exec nats -- cat /var/lib/skerry/admin-kubeconfig/kubeconfig")),
     );
-    await ok(user.skerry("join", "edge", ...joining("member-2")));
+    await ok(user.skerry("join", "edge", "--pull", ...joining("member-2")));
     const settings = configMap("composed", "settings");
     await ok(user.kubectl("apply -f -", namespace("composed"), policy("composed"), settings));
     await expect.poll(() => edge.get(settings)).toBeDefined();

@@ -10,7 +10,10 @@ const BUSYBOX = "/bin/busybox";
 const SHELL = {
   programs: { [BUSYBOX]: BUSYBOX },
   links: Object.fromEntries(
-    ["sh", "cat", "mkdir", "touch", "hostname", "httpd"].map((name) => [`/bin/${name}`, BUSYBOX]),
+    ["sh", "cat", "mkdir", "touch", "sleep", "md5sum", "hostname", "httpd"].map((name) => [
+      `/bin/${name}`,
+      BUSYBOX,
+    ]),
   ),
 };
 
@@ -61,6 +64,7 @@ export async function buildImages(dir) {
   await buildah("push", "--disable-compression", named("skerry"), `oci-archive:${own}:${named("skerry")}`);
 
   return {
+    own: named("skerry"),
     everywhere: [own, await archive("web.tar", { ...SHELL, name: WEB_IMAGE })],
     servers: await Promise.all(standIns),
   };

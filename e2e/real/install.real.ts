@@ -52,29 +52,16 @@ const joining = (member) => ["--member-kubeconfig", lab.network.kubeconfig, "--m
 
 const helm = (site, ...args) =>
   ok(run(helmProgram, [...args, `--kubeconfig=${lab.kubeconfig}`, `--kube-context=${site.context}`]));
-const exposed = (name, nodePort, scheme = "https") => [
-  `--set=${name}.url=${scheme}://${hostAddress}:${nodePort},${name}.service.type=NodePort,${name}.service.nodePort=${nodePort}`,
+const exposed = (name, nodePort, scheme = "https") =>
+  `--set=${name}.url=${scheme}://${hostAddress}:${nodePort},${name}.service.type=NodePort,${name}.service.nodePort=${nodePort}`;
+const VALUES = [
+  exposed("hub", 30_443),
+  exposed("console", 30_444),
+  exposed("nats", 30_422, "tls"),
+  "--set=nats.replicas=3",
 ];
-const release = (...more) =>
-  helm(
-    host,
-    ...[
-      "upgrade",
-      "--install",
-      "skerry",
-      join(ROOT, "infra/charts/skerry"),
-      "--namespace=plane",
-      "--wait",
-      "--timeout=5m",
-    ],
-    ...[
-      ...exposed("hub", 30_443),
-      ...exposed("console", 30_444),
-      ...exposed("nats", 30_422, "tls"),
-      "--set=nats.replicas=3",
-    ],
-    ...more,
-  );
+const INSTALL = ["upgrade", "--install", "skerry", join(ROOT, "infra/charts/skerry"), "--namespace=plane"];
+const release = (...more) => helm(host, ...INSTALL, "--wait", "--timeout=5m", ...VALUES, ...more);
 
 const inShop = objectIn("shop");
 const labels = { app: "web" };
@@ -101,10 +88,8 @@ const webPods = async () =>
     pods.map(({ metadata, status }) => `${metadata.name} ${status.containerStatuses?.[0].restartCount}`),
   );
 async function expectAnswers() {
-  for (const [site, address] of [
-    [host, hostAddress],
-    [edge, edgeAddress],
-  ]) {
+  for (const [index, site] of [host, edge].entries()) {
+    const address = [hostAddress, edgeAddress][index];
     const url = `http://${address}:${(await site.get(service)).spec.ports[0].nodePort}`;
     const unheard = new Set((await site.list(POD, "shop")).map(({ metadata }) => `${metadata.name}\n`));
     expect(unheard.size).toBe(2);
@@ -230,6 +215,7 @@ describe("the chart", () => {
       /finalizers|skerry\.dev/,
     );
     await helm(host, "uninstall", "skerry", "--namespace=plane");
+    await expect(release("--set=hub.etcd.replicas=3")).rejects.toThrow("hub.etcd.replicas must stay 1");
     await helm(edge, "uninstall", "agent", "--namespace=skerry-system");
     await ok(edge.kubectl("-n skerry-system delete secret/bus secret/membership"));
     await expectAnswers();
@@ -237,7 +223,7 @@ describe("the chart", () => {
   });
 });
 
-composeStories({ lab, host, edge, address: hostAddress, user, hubKubeconfig, joining });
+composeStories({ lab, host, edge, address: hostAddress, image: images.own, user, hubKubeconfig, joining });
 
 test("the machine's network and settings are as they were, and a crashed lab is cleared away", async () => {
   expect(await machine()).toEqual(untouched);

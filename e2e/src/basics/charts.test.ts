@@ -72,6 +72,14 @@ describe("the charts", () => {
     ["skerry", "settings.logLevel=loud", "logLevel"],
     ["skerry", "serviceDefaults.resources.limits.memory=1GB", "memory"],
     ["skerry", "global.imageRegistry=https://mirror.test", "imageRegistry"],
+    ["skerry", "services.autoscaler=null", "autoscaler"],
+    ["skerry", "settings.autoscalePeriod=2h", "autoscalePeriod"],
+    ["skerry", "hub.service.nodePort=30443", "hub.service.nodePort needs"],
+    [
+      "skerry",
+      "nats.enabled=false,nats.existing.url=tls://bus.test,nats.existing.passwordKey=a",
+      "needs a user",
+    ],
     ["skerry", "hub.enabled=false", "hub.existing.kubeconfigSecret"],
     ["skerry", "nats.enabled=false", "nats.existing.url"],
     ["skerry-member", "agent.replicas=2", "replicas"],
@@ -91,8 +99,8 @@ test("Compose has every service, the chart's images, paths that exist, and nothi
   const { services } = await composeConfig();
   const all = Object.values(services);
   expect(Object.keys(services)).toEqual(expect.arrayContaining([...RUNNABLE]));
-  expect([...new Set(all.map(({ image }) => `${image}\n`))].sort().join("")).toBe(
-    await ok(skerry("images", "list")),
+  expect(new Set(all.map(({ image }) => image))).toEqual(
+    new Set((await ok(skerry("images", "list"))).trim().split("\n")),
   );
 
   const paths = all.flatMap(({ build, volumes }) => [

@@ -1,6 +1,9 @@
 {{/* Short enough that the longest suffix fits a CronJob's 52 characters, and a Job's 63. */}}
 {{- define "skerry.name" -}}
 {{- $name := contains "skerry" .Release.Name | ternary .Release.Name (printf "%s-skerry" .Release.Name) -}}
+{{- if not (regexMatch "^[a-z][a-z0-9-]*$" $name) -}}
+{{- fail "the release's name is part of Services' names, so it must begin with a letter and have no dot" -}}
+{{- end -}}
 {{- if gt (len $name) 36 -}}
 {{- printf "%s-%s" (trunc 27 $name | trimSuffix "-") (sha256sum $name | trunc 8) -}}
 {{- else -}}

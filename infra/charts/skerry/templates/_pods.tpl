@@ -95,13 +95,16 @@ spec:
       {{- include "skerry.selector" (slice . 0 2) | nindent 6 }}
 {{- end }}
 
-{{/* (list $ COMPONENT SERVICE), for the pods' port named `main`. */}}
+{{/* (list $ COMPONENT SERVICE), for the pods' port named `main`. SERVICE may have a `name`. */}}
 {{- define "skerry.service" -}}
 {{- $service := last . -}}
+{{- if and $service.nodePort (eq $service.type "ClusterIP") -}}
+{{- fail (printf "%s.service.nodePort needs the type NodePort or LoadBalancer" (index . 1)) -}}
+{{- end -}}
 apiVersion: v1
 kind: Service
 metadata:
-  {{- include "skerry.metadata" (slice . 0 2) | nindent 2 }}
+  {{- include "skerry.metadata" (list (first .) ($service.name | default (index . 1))) | nindent 2 }}
   {{- with $service.annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}
@@ -135,7 +138,11 @@ spec:
 {{- end }}
 
 {{- define "skerry.claim" -}}
-- metadata: { name: data }
+- metadata:
+    name: data
+    {{- with .members }}
+    annotations: { skerry.dev/members: {{ quote . }} }
+    {{- end }}
   spec:
     accessModes: [ReadWriteOnce]
     {{- with .className }}

@@ -18,8 +18,10 @@
 {{- with $existing.eventsUrl }}
 - {{ printf "--events-nats=%s" . | quote }}
 {{- end }}
-{{- if and $existing.eventsPasswordKey (not $existing.eventsUrl) }}
-{{- fail "nats.existing.eventsPasswordKey needs nats.existing.eventsUrl" }}
+{{- range $key, $url := dict "passwordKey" "url" "eventsPasswordKey" "eventsUrl" }}
+{{- if and (get $existing $key) (not (contains "@" (get $existing $url))) }}
+{{- fail (printf "nats.existing.%s needs a user in nats.existing.%s" $key $url) }}
+{{- end }}
 {{- end }}
 {{- range $flag, $key := dict "nats-ca" "caKey" "nats-password" "passwordKey" "events-nats-password" "eventsPasswordKey" }}
 {{- with get $existing $key }}

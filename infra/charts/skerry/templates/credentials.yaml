@@ -18,10 +18,9 @@ template:
           - --host=metrics={{ $metrics }}
           - --host=console={{ include "skerry.host" (list . "console") }},{{ include "skerry.hostOf" $values.console.url }},{{ $metrics }},{{ $local }}
           {{- if $values.hub.enabled }}
-          {{- $hub := include "skerry.host" (list . "hub") }}
-          - --hub-url=https://{{ $hub }}:{{ $values.hub.service.port }}
+          - --hub-url=https://{{ include "skerry.host" (list . "hub-internal") }}:6443
           - --admin-url={{ $values.hub.url }}
-          - --host=hub={{ $local }}
+          - --host=hub={{ include "skerry.host" (list . "hub") }},{{ $local }}
           - --host=etcd={{ include "skerry.host" (list . "etcd") }},*.{{ include "skerry.host" (list . "etcd-peers") }},{{ $local }}
           {{- end }}
           {{- if $values.nats.enabled }}

@@ -4,8 +4,9 @@
 {{- $name := printf "%s-etcd" (include "skerry.name" .) }}
 {{- $peers := include "skerry.host" (list . "etcd-peers") }}
 {{- $any := .Values.ipv6 | ternary "[::]" "0.0.0.0" }}
-{{- with lookup "apps/v1" "StatefulSet" .Release.Namespace $name }}
-{{- $first := index .metadata.annotations "skerry.dev/members" }}
+{{- /* On the claim, since that outlives the release. New members would form a second, empty cluster beside the old. */}}
+{{- with lookup "v1" "PersistentVolumeClaim" .Release.Namespace (printf "data-%s-0" $name) }}
+{{- $first := dig "metadata" "annotations" "skerry.dev/members" (toString $etcd.replicas) . }}
 {{- if ne $first (toString $etcd.replicas) }}
 {{- fail (printf "hub.etcd.replicas must stay %s. To change it, restore a backup into a new release" $first) }}
 {{- end }}
@@ -14,7 +15,6 @@ apiVersion: apps/v1
 kind: StatefulSet
 metadata:
   {{- include "skerry.metadata" $it | nindent 2 }}
-  annotations: { skerry.dev/members: {{ quote $etcd.replicas }} }
 spec:
   replicas: {{ $etcd.replicas }}
   serviceName: {{ $name }}-peers
@@ -73,7 +73,7 @@ spec:
       volumes:
         {{- include "skerry.volumes" (list . (dict "tls" "etcd-tls")) | trim | nindent 8 }}
   volumeClaimTemplates:
-    {{- include "skerry.claim" $etcd.storage | nindent 4 }}
+    {{- include "skerry.claim" (merge (dict "members" $etcd.replicas) $etcd.storage) | nindent 4 }}
 ---
 {{ include "skerry.service" (append $it (dict "type" "ClusterIP" "port" 2379)) }}
 ---

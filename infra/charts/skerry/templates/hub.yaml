@@ -61,6 +61,9 @@ spec:
 ---
 {{ include "skerry.service" (append $it .Values.hub.service) }}
 ---
+# For the services, which keep the address that they started with.
+{{ include "skerry.service" (append $it (dict "name" "hub-internal" "type" "ClusterIP" "port" 6443)) }}
+---
 {{ include "skerry.budget" (append $it 1) }}
 ---
 {{- $manager := .Values.hub.controllerManager }}
