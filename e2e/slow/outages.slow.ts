@@ -5,7 +5,7 @@ import { ok, skerry } from "../src/support/run.ts";
 import { pullStories } from "./pull-stories.ts";
 import { uninstallStories } from "./uninstall-stories.ts";
 
-const fleet = await useFleet({ split: true, pull: 1 });
+const fleet = await useFleet({ split: true, pull: 1, name: "outages" });
 afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 const { hub, members } = fleet;
 const web = deployment("outages", "web", 6);

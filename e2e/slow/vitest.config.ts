@@ -5,7 +5,8 @@ export default defineConfig({
     // Not `*.test.ts`, which `npm test` would pick up.
     include: ["*.slow.ts"],
     globalSetup: "../src/support/shared-lab.ts",
-    fileParallelism: false,
+    // Each file has a lab of its own, and mostly waits for it.
+    maxWorkers: 2,
     testTimeout: 600_000,
     hookTimeout: 300_000,
     expect: { poll: { timeout: 180_000, interval: 100 } },

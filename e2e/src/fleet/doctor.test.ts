@@ -54,7 +54,9 @@ test("it names a process without a bus, an outdated hub and a suspended member, 
 });
 
 test("it says what a user may not see, and when the cluster is no hub", async () => {
-  const token = await tokenOf(hub, objectIn("default")("v1", "ServiceAccount", "patient"));
+  const patient = objectIn("default")("v1", "ServiceAccount", "patient");
+  const token = await tokenOf(hub, patient);
+  onTestFinished(() => hub.delete(patient));
   const [limited, noHub] = await Promise.all([
     ok(skerry("doctor", "--kubeconfig", varyKubeconfig(hub, { user: { token } }).kubeconfig)),
     refused(skerry("doctor", ...members[0].flags)),
