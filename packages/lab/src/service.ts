@@ -54,7 +54,10 @@ export async function configureService(
 async function wordsBeside(hub: Cluster, name: string): Promise<string[]> {
   if (name === ALL_SERVICES)
     return ["all", GATEKEEPER, "--kubeconfig", hub.layout.servicesKubeconfig, "--context", HUB];
-  const user = await issueCertificate(hub.credentials.authority, { name: identityOf(name) });
+  const user = await issueCertificate(hub.credentials.authority, {
+    name: identityOf(name),
+    groups: [identityOf(name)],
+  });
   const kubeconfig = configFile(
     hub,
     `skerry-${name}.kubeconfig`,

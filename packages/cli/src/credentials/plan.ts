@@ -96,7 +96,7 @@ export async function provide(store: Keeping, { days, hosts, hub }: Wishes, now:
 }
 
 const USERS = new Map<string, Subject>([
-  ...RUNNABLE.map((name) => [name, { name: identityOf(name) }] as const),
+  ...RUNNABLE.map((name) => [name, { name: identityOf(name), groups: [identityOf(name)] }] as const),
   ["controller-manager", { name: "system:kube-controller-manager" }],
   ["init", { name: "skerry:init", groups: ["system:masters"] }],
   ["admin", { name: "admin", groups: ["system:masters"] }],
