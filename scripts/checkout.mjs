@@ -8,7 +8,7 @@ export const root = dirname(import.meta.dirname);
 /** Installs the dependencies, unless they are there in the versions that the lock file names. */
 export async function installIfNeeded() {
   if (isInstalled()) return;
-  await exclusively(() => {
+  await exclusively("install", () => {
     if (isInstalled()) return;
     // `npm ci` begins by deleting node_modules, which something may be running from.
     const verb = existsSync(join(root, "node_modules")) ? ["install", "--no-save"] : ["ci"];
@@ -50,17 +50,18 @@ function packagesIn(lockFile) {
 
 /**
  * The lock is a symbolic link to its holder's pid, since making one is atomic and carries content.
- * @param {() => void} work
+ * @param {string} name
+ * @param {() => unknown} work
  */
-async function exclusively(work) {
-  const lock = join(root, "dist", ".install-lock");
+export async function exclusively(name, work) {
+  const lock = join(root, "dist", `.${name}-lock`);
   mkdirSync(dirname(lock), { recursive: true });
   while (codeOf(() => symlinkSync(String(process.pid), lock)) === "EEXIST") {
     if (codeOf(() => process.kill(Number(readlinkSync(lock)), 0)) === "ESRCH") rmSync(lock, { force: true });
     await setTimeout(200);
   }
   try {
-    work();
+    await work();
   } finally {
     rmSync(lock, { force: true });
   }

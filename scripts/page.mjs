@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { root } from "./checkout.mjs";
+import { exclusively, root } from "./checkout.mjs";
 import { sourcesIn } from "./output.mjs";
 
 const source = join(root, "services", "console", "page");
@@ -25,10 +25,12 @@ export const page = {
   async build() {
     const draft = mkdtempSync(join(tmpdir(), "skerry-page-"));
     try {
-      // In a process of its own, since Vite both obeys and sets NODE_ENV.
-      await promisify(execFile)(process.execPath, [vite, "build", source, `--outDir=${draft}`, ...FLAGS], {
-        env: { ...process.env, NODE_ENV: "production" },
-      });
+      // In a process of its own, since Vite both obeys and sets NODE_ENV. It refuses to run twice at once.
+      await exclusively("page", () =>
+        promisify(execFile)(process.execPath, [vite, "build", source, `--outDir=${draft}`, ...FLAGS], {
+          env: { ...process.env, NODE_ENV: "production" },
+        }),
+      );
       return readdirSync(draft, { recursive: true, encoding: "utf8" })
         .filter((name) => statSync(join(draft, name)).isFile())
         .map((name) => ({ path: join(target, name), content: readFileSync(join(draft, name)) }));
