@@ -69,13 +69,16 @@ export function scaleOutStories(fleet) {
     await expect.poll(async () => (await Promise.all(webs.map(upToDate))).every(Boolean)).toBe(true);
     await fleet.settle();
 
+    const generations = () => Promise.all(webs.map((web) => fleet.inMembers(web, "metadata", "generation")));
+    const beforeThaw = await generations();
     const afterThaw = fleet.recordWrites();
     for (const { added } of services) added[0].send("SIGCONT");
     for (const { service, urls } of services)
       await expect.poll(() => sharesOf(urls.slice(0, 2))).toEqual(evenly(SCALED[service], 2));
     await fleet.settle();
-    // What they had begun is refused, for its precondition.
-    expect([await seen(), afterThaw().filter((write) => !write.endsWith(" 409"))]).toEqual([[3], []]);
+    // What they had begun is refused for its precondition, or shows as 504 because they hung up on it.
+    expect([await seen(), afterThaw().filter((write) => !/ (409|504)$/.test(write))]).toEqual([[3], []]);
+    expect(await generations()).toEqual(beforeThaw);
     await Promise.all(names.map((name) => hub.delete(namespace(name))));
   });
 

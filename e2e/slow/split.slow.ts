@@ -13,13 +13,18 @@ afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 
 applicationStories(fleet);
 restartStories(fleet, "split-restart");
-scaleOutStories(fleet);
 
-test("each service writes as itself, and the hub has refused none anything", () => {
+test("each service writes as itself", () => {
   const audit = readFileSync(fleet.lab.auditLogs["hub"] ?? "", "utf8");
   expect(new Set(audit.match(/(?<="username":")skerry[^"]*/g))).toEqual(
-    new Set(["skerry:scheduler", "skerry:status"]),
+    new Set(["skerry:autoscaler", "skerry:scheduler", "skerry:status"]),
   );
+});
+
+// The replicas that these add share one user.
+scaleOutStories(fleet);
+
+test("the hub has refused no service anything", () => {
   for (const service of SERVICES) {
     expect(readFileSync(join(fleet.lab.logs, `${service}.log`), "utf8")).not.toMatch(/User \\"skerry:/);
   }
