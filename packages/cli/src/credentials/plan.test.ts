@@ -41,7 +41,7 @@ test("a service's certificate opens neither etcd nor the broker's routes", async
   await run(sets);
   const sync = new X509Certificate(sets["sync-kubeconfig"]["tls.crt"]);
   const trusts = (pem) => sync.verify(new X509Certificate(pem).publicKey);
-  expect(sync.subject).toBe("CN=skerry:sync");
+  expect(sync.subject).toBe("O=skerry:sync\nCN=skerry:sync");
   expect(
     [sets["hub-keys"]["client-ca.crt"], sets["etcd-tls"]["ca.crt"], sets["routes-tls"]["ca.crt"]].map(trusts),
   ).toEqual([true, false, false]);
