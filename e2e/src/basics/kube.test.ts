@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { KindNotServed, Kube, loadKubeconfig, watch } from "@skerry/kube";
@@ -169,4 +170,50 @@ test("a watch follows changes, and lists again after its connection is cut", asy
   expect(await next(4)).toEqual(["failed", "listing", "present b", "listed"]);
   stop.abort();
   expect((await events.next()).done).toBe(true);
+});
+
+test("a throttled request waits as it is told, also before it gives up", async () => {
+  const flowControl = (kind, spec) => ({
+    apiVersion: "flowcontrol.apiserver.k8s.io/v1",
+    kind,
+    metadata: { name: "jail" },
+    spec,
+  });
+  const limited = {
+    nominalConcurrencyShares: 0,
+    borrowingLimitPercent: 0,
+    limitResponse: { type: "Reject" },
+  };
+  const rule = {
+    subjects: [{ kind: "User", user: { name: "eager" } }],
+    nonResourceRules: [{ verbs: ["*"], nonResourceURLs: ["/version"] }],
+  };
+  await admin.put(
+    flowControl("PriorityLevelConfiguration", { type: "Limited", limited }),
+    flowControl("FlowSchema", {
+      priorityLevelConfiguration: { name: "jail" },
+      matchingPrecedence: 100,
+      rules: [rule],
+    }),
+  );
+  const { cert, key } = await issueCertificate(server.authority, { name: "eager" });
+  const user = { "client-certificate-data": btoa(cert), "client-key-data": btoa(key) };
+  const { transport } = new Kube(loadKubeconfig(varyKubeconfig(server, { user })));
+  onTestFinished(() => transport.close());
+
+  const waits = [];
+  const note = ({ response: { statusCode, headers } }) => {
+    const retryAfter = headers[headers.findIndex((name) => /^retry-after$/i.test(String(name))) + 1];
+    if (statusCode === 429) waits.push({ at: performance.now(), ms: 1000 * Number(String(retryAfter)) });
+  };
+  subscribe("undici:request:headers", note);
+  onTestFinished(() => unsubscribe("undici:request:headers", note));
+  await expect
+    .poll(() => transport.request({ path: "/version" }, signal).catch(({ code }) => code))
+    .toBe(429);
+
+  const ends = [...waits.slice(1).map(({ at }) => at), performance.now()];
+  expect(waits.length).toBeGreaterThan(1);
+  // A timer may fire a moment early.
+  for (const [index, { at, ms }] of waits.entries()) expect(ends[index] - at).toBeGreaterThan(ms - 10);
 });

@@ -4,6 +4,7 @@ import { hasCode, KindNotServed } from "./api-error.ts";
 import { Discovery, rootOf } from "./discovery.ts";
 import { type Form, OBJECTS } from "./form.ts";
 import { type Kind, KubeObject, type Manifest, type Ref, refOf } from "./object.ts";
+import type { Patience } from "./patience.ts";
 import { type Call, Transport } from "./transport.ts";
 
 export const FIELD_MANAGER = "skerry";
@@ -33,8 +34,8 @@ export class Kube {
   readonly transport: Transport;
   readonly discovery: Discovery;
 
-  constructor(access: Access) {
-    this.transport = new Transport(access);
+  constructor(access: Access, patience?: Patience) {
+    this.transport = new Transport(access, patience);
     this.discovery = new Discovery(this.transport);
   }
 

@@ -1,19 +1,21 @@
 import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
-import { Agent, type Dispatcher, ProxyAgent } from "undici";
+import { Agent, type Dispatcher, errors, ProxyAgent } from "undici";
 import type { Access, Credential } from "./access.ts";
 import { ApiError } from "./api-error.ts";
 import { parseJson, stringifyJson } from "./json.ts";
+import { type Patience, UTMOST_MS } from "./patience.ts";
 import { pause } from "./pause.ts";
 import { SharedWork } from "./shared-work.ts";
 import { unlessAborted } from "./unless-aborted.ts";
 import { type Refused, type Upgraded, upgradeOver } from "./upgrade.ts";
 import { messageOf } from "./user-error.ts";
 
-/** An API server gives up on a request after 60 s, and says so; silence beyond that is a dead link. */
-const SILENCE_MS = 70_000;
 const CONNECT_MS = 10_000;
+/** Shorter than the patience for an answer, so that a second attempt finds none of the connections that died with the first. */
+const KEEP_IDLE_MS = 15_000;
 const MAX_ATTEMPTS = 5;
+const MAX_RETRY_AFTER_S = 3600;
 
 export interface Call {
   readonly method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -51,11 +53,13 @@ export class Transport {
   readonly #server: URL;
   #link: Link | undefined;
   readonly #renewal = new SharedWork<Link>();
+  readonly #patience: Patience | undefined;
   readonly #closing = new AbortController();
   /** For work that belongs to no one caller. */
   readonly closed = this.#closing.signal;
 
-  constructor(access: Access) {
+  constructor(access: Access, patience?: Patience) {
+    this.#patience = patience;
     setMaxListeners(0, this.closed);
     this.#access = access;
     this.#server = new URL(access.endpoint.server);
@@ -68,6 +72,13 @@ export class Transport {
       throw this.#unreachable(error, signal);
     });
     return parse(headers, text);
+  }
+
+  /** As `request`, over a connection of its own, in case the kept ones have died. */
+  async requestAnew(call: Call, signal: AbortSignal): Promise<unknown> {
+    const { credential } = await this.#current(signal);
+    const other = new Transport({ ...this.#access, credential: async () => credential });
+    return other.request(call, signal).finally(() => other.close());
   }
 
   /** A successful response, whose body the caller must consume or destroy. */
@@ -96,12 +107,18 @@ export class Transport {
     signal: AbortSignal,
     send: (dispatcher: Dispatcher, options: Options) => Promise<Answer | Refused>,
   ): Promise<Answer> {
+    const request = `${call.method ?? "GET"} ${call.path}`;
+    const limits = {
+      headersTimeout: call.silenceMs ?? this.#patience?.for(request) ?? UTMOST_MS,
+      bodyTimeout: call.silenceMs ?? UTMOST_MS,
+    };
     for (let attempt = 1; ; attempt++) {
-      const link = this.#link && !isOutdated(this.#link) ? this.#link : await this.#renew(signal);
-      const sent = send(link.dispatcher, optionsFor(this.#server, call, link.credential));
+      const link = await this.#current(signal);
+      const sent = send(link.dispatcher, { ...optionsFor(this.#server, call, link.credential), ...limits });
       // undici heeds the signal only once it has connected, and drops the request then.
       const answer = await unlessAborted(sent, signal).catch((error: unknown) => {
         link.isSuspect ||= /certificate|key values mismatch/i.test(messageOf(error));
+        if (error instanceof errors.HeadersTimeoutError) this.#patience?.ranOut(request);
         throw this.#unreachable(error, signal);
       });
       if (!("refused" in answer)) return answer;
@@ -109,8 +126,10 @@ export class Transport {
       const error = new ApiError(answer.refused, parse(answer.headers, answer.text));
       if (error.code === 401 && attempt === 1) {
         if (this.#link === link) await this.#renew(signal);
-      } else if (error.code === 429 && attempt < MAX_ATTEMPTS) {
-        await pause(1000 * (Number(answer.headers["retry-after"]) || 1), signal);
+      } else if (error.code === 429) {
+        // After the last attempt too, since the caller may well try again at once.
+        await pause(1000 * Math.min(Number(answer.headers["retry-after"]) || 1, MAX_RETRY_AFTER_S), signal);
+        if (attempt >= MAX_ATTEMPTS) throw error;
       } else {
         throw error;
       }
@@ -120,6 +139,10 @@ export class Transport {
   #unreachable(cause: unknown, signal: AbortSignal): Error {
     signal.throwIfAborted();
     return new Unreachable(this.#server.origin, cause);
+  }
+
+  async #current(signal: AbortSignal): Promise<Link> {
+    return this.#link && !isOutdated(this.#link) ? this.#link : this.#renew(signal);
   }
 
   /** Concurrent callers share one renewal, so that a plug-in runs once. */
@@ -161,8 +184,6 @@ function optionsFor(server: URL, call: Call, credential: Credential) {
       "content-type": call.contentType ?? "application/json",
     },
     body: call.body === undefined ? null : stringifyJson(call.body),
-    headersTimeout: call.silenceMs ?? SILENCE_MS,
-    bodyTimeout: call.silenceMs ?? SILENCE_MS,
   };
 }
 
@@ -175,7 +196,7 @@ const isOutdated = ({ credential: { expiresAt = Infinity }, isSuspect }: Link) =
 function dispatcherFor({ endpoint, dial }: Access, { cert, key, ca = endpoint.ca }: Credential): Dispatcher {
   const { tlsServerName, proxyUrl } = endpoint;
   const tls = { ca, cert, key, servername: tlsServerName, rejectUnauthorized: true, timeout: CONNECT_MS };
-  const options = { keepAliveTimeout: 30_000 };
+  const options = { keepAliveTimeout: KEEP_IDLE_MS };
   if (dial) {
     return new Agent({
       ...options,

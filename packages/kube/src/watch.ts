@@ -21,9 +21,9 @@ import { backoff, pause } from "./pause.ts";
  * The server ends each watch after this long, and the next resumes without a list. That is the only
  * sign of life on a quiet collection, for which a server need send no bookmark.
  */
-const SERVER_TIMEOUT_S = 60;
+const SERVER_TIMEOUT_S = 24;
 /** Silence beyond the server's time-out means a dead link. */
-const SILENCE_MS = 90_000;
+const SILENCE_MS = 30_000;
 const MAX_BACKOFF_MS = 3000;
 
 export type WatchEvent<Item = KubeObject> =

@@ -9,7 +9,7 @@ import {
   systemSecret,
 } from "@skerry/api";
 import type { MemberBus } from "@skerry/bus";
-import { digestOf, keyOf, Kube, tokenAccess, UserError } from "@skerry/kube";
+import { digestOf, keyOf, Kube, Patience, tokenAccess, UserError } from "@skerry/kube";
 import { unitOfMember } from "./fleet.ts";
 import type { HubView } from "./hub-view.ts";
 import type { Context, Facilities } from "./service.ts";
@@ -48,7 +48,7 @@ export function pushTask(
 
   const attempt = async (signal: AbortSignal) => {
     let kube: Kube | undefined;
-    const connect = async () => (kube ??= await connectMember(context.hub, cluster, signal));
+    const connect = async () => (kube ??= await connectMember(context.hub, cluster, signal, new Patience()));
     const { emit } = context;
     const queue = (id: string, concurrency: number) =>
       context.queue(id, concurrency, () => unitOfMember(cluster));
@@ -68,14 +68,19 @@ export function pushTask(
 }
 
 /** The member's API, with the credential that `join` stored. It connects only when it is first used. */
-export async function connectMember(hub: Kube, cluster: Cluster, signal: AbortSignal): Promise<Kube> {
+export async function connectMember(
+  hub: Kube,
+  cluster: Cluster,
+  signal: AbortSignal,
+  patience?: Patience,
+): Promise<Kube> {
   const { name } = cluster.metadata;
   if (isPull(cluster))
     throw new UserError(`${name} is a pull member, which only the console reaches`, "Run `skerry doctor`.");
   const secret = secretOf(cluster);
   const stored = secret.name ? await hub.get(secret, signal) : undefined;
   const credential = MemberCredential.safeParse(readSecret(stored)).data;
-  if (credential) return new Kube(tokenAccess(credential, credential.token));
+  if (credential) return new Kube(tokenAccess(credential, credential.token), patience);
   throw new UserError(`the hub holds no credential for ${name}`, `Run \`skerry join ${name}\`.`);
 }
 

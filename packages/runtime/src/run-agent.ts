@@ -1,6 +1,6 @@
 import { BUS_ACCESS, BusAccess, MEMBERSHIP, Membership, readSecret } from "@skerry/api";
 import { AgentBus, CHARTER, type Charter, charters, parseServer, type Server } from "@skerry/bus";
-import { digestOf, Kube, loadKubeconfig, messageOf, UserError } from "@skerry/kube";
+import { digestOf, Kube, loadKubeconfig, messageOf, UserError, Patience } from "@skerry/kube";
 import type { AgentContext } from "./member.ts";
 import type { AgentSettings } from "./settings.ts";
 import { Shell } from "./shell.ts";
@@ -25,7 +25,7 @@ export async function runAgent(
   settings: AgentSettings,
   signal: AbortSignal,
 ) {
-  const kube = new Kube(loadKubeconfig(settings));
+  const kube = new Kube(loadKubeconfig(settings), new Patience());
   let trouble: string | undefined = "connecting";
   const shell = new Shell(settings, {
     bus() {

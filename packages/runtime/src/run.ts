@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Replica } from "@skerry/api";
 import { Bus, observedHub } from "@skerry/bus";
-import { credentialValidity, Kube, loadKubeconfig, messageOf, type Validity } from "@skerry/kube";
+import { credentialValidity, Kube, loadKubeconfig, messageOf, Patience, type Validity } from "@skerry/kube";
 import { readHub } from "./hub-identity.ts";
 import { HubView } from "./hub-view.ts";
 import { keepPresent } from "./presence.ts";
@@ -32,14 +32,17 @@ export async function runServices(
 ) {
   const access = loadKubeconfig(settings);
   let credential: Validity | undefined;
-  const hub = new Kube({
-    ...access,
-    async credential(scope) {
-      const renewed = await access.credential(scope);
-      credential = credentialValidity(renewed);
-      return renewed;
+  const hub = new Kube(
+    {
+      ...access,
+      async credential(scope) {
+        const renewed = await access.credential(scope);
+        credential = credentialValidity(renewed);
+        return renewed;
+      },
     },
-  });
+    new Patience(),
+  );
   const shell = new Shell(
     settings,
     readinessOf(hub, () => self.session),
