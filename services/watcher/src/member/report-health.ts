@@ -1,56 +1,86 @@
 import { HEALTH, type Health, health, HEALTH_PERIOD_MS } from "@skerry/bus";
 import { ApiError, hasCode, messageOf, pause, UserError, valueAt } from "@skerry/kube";
-import { type MemberContext, readMembership, together } from "@skerry/runtime";
+import { type MemberContext, readMembership, together, untilAborted } from "@skerry/runtime";
 
-const PROBE_TIMEOUT_MS = 5000;
-/** One failed probe is a hiccup. */
+const READYZ = { path: "/readyz" };
+const ANSWER_MS = 10_000;
+/** A probe may have gone into a dead connection, so another follows on a new one. */
+const SECOND_PROBE_MS = 4000;
+/** One failed probe is a hiccup. Silence has taken its time already, and is reported at once. */
 const FAILURES_TO_REPORT = 3;
-/** These have taken their time already, so fewer are enough and no pause comes between them. */
-const TIMEOUTS_TO_REPORT = 2;
 const NO_ANSWER: Health = {
   ready: false,
   reason: "Unreachable",
-  message: `no answer in ${PROBE_TIMEOUT_MS / 1000} s`,
+  message: `no answer in ${ANSWER_MS / 1000} s`,
 };
 /** How often a Ready member is asked again who it is and what it runs. */
 const FULL_PROBE_EVERY = 15;
+/** After these, what was known of the member no longer holds. */
+const DISOWNING = new Set(["NotJoined", "Unauthorized"]);
 
 export async function reportHealth(member: MemberContext, signal: AbortSignal): Promise<never> {
-  const writer = await member.bus.writer(health, () => true, signal);
+  const writer = await member.bus.writer(health, (stored) => stored, signal);
+  const stored = writer.get(HEALTH);
+  let known: Health | undefined = stored?.ready ? stored : undefined;
   let last: Health | undefined;
   let failures = 0;
-  let timeouts = 0;
 
   for (let beat = 0; ; beat++) {
-    const known = failures === 0 && beat % FULL_PROBE_EVERY !== 0 ? last : undefined;
-    const found = await probe(member, known, signal);
+    const found = await probe(member, known, failures > 0 || beat % FULL_PROBE_EVERY === 0, signal);
+    if (found.ready) known = found;
+    else if (DISOWNING.has(found.reason)) known = undefined;
     failures = found.ready ? 0 : failures + 1;
-    timeouts = found === NO_ANSWER ? timeouts + 1 : 0;
-    if (found.ready || failures >= FAILURES_TO_REPORT || timeouts >= TIMEOUTS_TO_REPORT) last = found;
+    if (found.ready || found === NO_ANSWER || failures >= FAILURES_TO_REPORT) last = found;
     if (last) await writer.put(HEALTH, last);
-    if (timeouts === 0) await pause(HEALTH_PERIOD_MS, signal);
+    if (found !== NO_ANSWER) await pause(HEALTH_PERIOD_MS, signal);
   }
 }
 
-async function probe(member: MemberContext, known: Health | undefined, signal: AbortSignal): Promise<Health> {
+/** @param known It stands for a member that is up, and too slow or too busy to say again who it is. */
+async function probe(
+  member: MemberContext,
+  known: Health | undefined,
+  isFull: boolean,
+  signal: AbortSignal,
+): Promise<Health> {
   let found = NO_ANSWER;
   const ask = async (scope: AbortSignal) => {
     const { transport } = await member.connect();
-    await transport.request({ path: "/readyz" }, scope);
-    if (!known) await readMembership(member, scope);
-    found = known ?? {
-      ready: true,
-      agentVersion: member.agentVersion,
-      kubernetesVersion: String(valueAt(await transport.request({ path: "/version" }, scope), "gitVersion")),
-    };
+    const identity = isFull ? identify(member, scope) : Promise.resolve(known);
+    // If the member is not up, that is the cause to report.
+    identity.catch(() => undefined);
+    await transport.request(READYZ, scope);
+    found = known ?? found;
+    const answer = await identity.catch((error: unknown) => {
+      if (!known || !hasCode(error, 429)) throw error;
+    });
+    found = answer ?? found;
+  };
+  const askAnew = async (scope: AbortSignal) => {
+    await pause(SECOND_PROBE_MS, scope);
+    if (known && !found.ready) {
+      await (await member.connect()).transport.requestAnew(READYZ, scope);
+      if (!found.ready) found = known;
+    }
+    await untilAborted(scope);
   };
   try {
-    await together(signal, ask, (scope) => pause(PROBE_TIMEOUT_MS, scope));
+    await together(signal, ask, askAnew, (scope) => pause(ANSWER_MS, scope));
     return found;
   } catch (error) {
     signal.throwIfAborted();
     return { ready: false, ...causeOf(error, member.name) };
   }
+}
+
+async function identify(member: MemberContext, signal: AbortSignal): Promise<Health> {
+  const { transport } = await member.connect();
+  const [version] = await Promise.all([
+    transport.request({ path: "/version" }, signal),
+    readMembership(member, signal),
+  ]);
+  const kubernetesVersion = String(valueAt(version, "gitVersion"));
+  return { ready: true, agentVersion: member.agentVersion, kubernetesVersion };
 }
 
 function causeOf(error: unknown, name: string) {
