@@ -28,6 +28,15 @@ test("fresh changes go ahead of replay, and a key that waits is queued once", as
   expect(seen).toEqual(["a", "c", "b"]);
 });
 
+test("a flood of fresh changes does not starve a retry", async () => {
+  const { queue, seen } = aQueue(takes(1));
+  for (let index = 0; index < 100; index++) queue.add(`K/flood/${index}`);
+  queue.replay(["K/quiet/retry"]);
+  await vi.runAllTimersAsync();
+  expect(seen).toHaveLength(101);
+  expect(seen.indexOf("K/quiet/retry")).toBe(15);
+});
+
 test("a key that changes while it is worked on is worked on again, afterwards", async () => {
   const { queue, seen } = aQueue(takes(10), 4);
   queue.add("a");

@@ -2,16 +2,20 @@
  * Hands keys to a reconciler, and alone owns the retries.
  *
  * Guarantees: a key is never reconciled twice at once, and one that is added while it is being
- * reconciled is reconciled again. Fresh changes go ahead of replay and of retries.
+ * reconciled is reconciled again. Fresh changes go ahead of replay and of retries, without starving them,
+ * and namespaces take turns.
  */
 import { backoff, isConflict, messageOf } from "@skerry/kube";
 import type { Logger } from "pino";
+import { Lane } from "./lane.ts";
 import type { QueueMetrics } from "./metrics.ts";
 import type { Shares } from "./shares/shares.ts";
 import { untilAborted } from "./tasks.ts";
 
 const MAX_BACKOFF_MS = 15_000;
 const OUT_OF_TOUCH_MS = 250;
+/** Under a flood of fresh changes, one key in so many is still a replay or a retry. */
+const REPLAY_EVERY = 16;
 
 /** Nothing: done until the key is added again. A throw is a failure; the others are not. */
 export type Result = void | { readonly kind: "wait"; readonly ms: number } | { readonly kind: "retry" };
@@ -27,13 +31,14 @@ export interface QueueOptions {
 
 export class WorkQueue {
   readonly #options: QueueOptions;
-  readonly #fresh = new Set<string>();
-  readonly #replay = new Set<string>();
+  readonly #fresh = new Lane();
+  readonly #replay = new Lane();
   readonly #active = new Map<string, Promise<void>>();
   readonly #failures = new Map<string, number>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   #work: { reconcile: Reconciler; signal: AbortSignal } | undefined;
   #pumping = false;
+  #freshInARow = 0;
 
   constructor(options: QueueOptions) {
     this.#options = options;
@@ -74,19 +79,23 @@ export class WorkQueue {
   #pump(): void {
     const work = this.#work;
     if (!work || work.signal.aborted) return;
-    for (const lane of [this.#fresh, this.#replay]) {
-      for (const key of lane) {
-        if (this.#active.size >= this.#options.concurrency) break;
-        if (this.#active.has(key)) continue;
-        lane.delete(key);
-        const attempt = this.#attempt(key, work.reconcile, work.signal).finally(() => {
-          this.#active.delete(key);
-          this.#pumpSoon();
-        });
-        this.#active.set(key, attempt);
-      }
+    while (this.#active.size < this.#options.concurrency) {
+      const key = this.#next();
+      if (key === undefined) break;
+      const attempt = this.#attempt(key, work.reconcile, work.signal).finally(() => {
+        this.#active.delete(key);
+        this.#pumpSoon();
+      });
+      this.#active.set(key, attempt);
     }
     this.#options.metrics.depth(this.#fresh.size + this.#replay.size);
+  }
+
+  #next(): string | undefined {
+    const isBusy = (key: string) => this.#active.has(key);
+    const fresh = this.#freshInARow + 1 < REPLAY_EVERY ? this.#fresh.take(isBusy) : undefined;
+    this.#freshInARow = fresh === undefined ? 0 : this.#freshInARow + 1;
+    return fresh ?? this.#replay.take(isBusy) ?? this.#fresh.take(isBusy);
   }
 
   #isOurs(key: string): boolean {
