@@ -15,7 +15,11 @@ export function changeOf(before: PlacementStatus | undefined, after: PlacementSt
 }
 
 export function phaseOf(placement: Placement, members: readonly Assessment[], change: Change): Phase {
-  if (members.some(({ settled }) => !settled)) return "unsettled";
+  const recorded = (name: string) => placement.status?.clusters?.find((entry) => entry.name === name)?.state;
+  const isNewlyLost = ({ name, state }: Assessment) =>
+    state === "Unreachable" && ![state, undefined].some((other) => other === recorded(name));
+  // That a member's replicas are gone must not wait for another member's answer.
+  if (members.some(({ settled }) => !settled)) return members.some(isNewlyLost) ? "moving" : "unsettled";
   if (placement.metadata.deletionTimestamp && members.length === 0) return "unsettled";
   const has = (state: Assessment["state"]) => members.some((member) => member.state === state);
   if (has("Progressing") || (has("Applied") && has("Ready"))) return "moving";
