@@ -1,5 +1,6 @@
 export { attendLab } from "./attend.ts";
 export type { Controllers } from "./cluster/cluster.ts";
+export { compactEtcd } from "./compact.ts";
 export { LabDescription, labProcesses, readLab } from "./description.ts";
 export { stopLab } from "./down.ts";
 export { writeProgramImage } from "./images/program-image.ts";
@@ -13,6 +14,7 @@ export { findProgram } from "./programs/find.ts";
 export { enterLab, forwardNodePort, loadImages, serveGateway, serveVolumes } from "./real/access.ts";
 export { serveRelay } from "./real/forward.ts";
 export { objectionToRealNodes } from "./real/settings.ts";
+export { PAUSE_IMAGE } from "./real/system-images.ts";
 export { quoted } from "./real/shell.ts";
 export { LOAD_PREFIX, type LoadSetting } from "./simulation/metrics/load.ts";
 export { simulateNodes } from "./simulation/simulate.ts";

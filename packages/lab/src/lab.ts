@@ -40,7 +40,8 @@ export class Lab {
   }
 
   async cluster(name: string): Promise<Cluster> {
-    const { ports, programs, bare, real } = this.state;
+    const { ports, memberPrograms, bare, real } = this.state;
+    const programs = (name !== HUB && memberPrograms) || this.state.programs;
     const controllers = name === HUB ? "housekeeping" : bare ? "none" : "workloads";
     const credentials = await credentialsOf(this.layout, name);
     const tokens = name === HUB ? { [VIEWER]: consoleOf(this.state).consoleToken } : undefined;

@@ -1,5 +1,5 @@
 import { messageOf, UserError } from "@skerry/kube";
-import { findClusterPrograms } from "./cluster/programs.ts";
+import { findClusterPrograms, findMemberPrograms } from "./cluster/programs.ts";
 import { newPasswords } from "./nats.ts";
 import { assignPorts } from "./ports.ts";
 import { type FindOptions, findProgram } from "./programs/find.ts";
@@ -39,9 +39,21 @@ export async function nextState(
     nats: await findProgram("nats-server", find),
     kubectl: await findKubectl(find),
   };
+  const memberPrograms = await findMemberPrograms(programs, find);
   const ports = await assignPorts(portNamesFor({ clusters, split, pull }), earlier?.ports ?? {});
   const passwords = earlier?.passwords ?? newPasswords();
-  return { format: STATE_FORMAT, clusters, split, bare, pull, real, ports, passwords, programs };
+  return {
+    format: STATE_FORMAT,
+    clusters,
+    split,
+    bare,
+    pull,
+    real,
+    ports,
+    passwords,
+    programs,
+    memberPrograms,
+  };
 }
 
 async function nextRealNodes(

@@ -27,6 +27,8 @@ const State = z.object({
   ports: z.record(z.string(), z.int()),
   passwords: NatsPasswords,
   programs: ClusterPrograms.extend({ nats: z.string(), kubectl: z.string().optional() }),
+  /** Absent: the members run the same as the hub. */
+  memberPrograms: ClusterPrograms.optional(),
 });
 export type State = z.infer<typeof State>;
 
