@@ -127,6 +127,7 @@ test.each([
     await hub.put(namespace("crash"), policy("crash", only("member-1")), settings("1"));
   await fleet.until(settings(), type === "object.deleted" ? ALL : "member-1:Applied");
   const relay = await relayTo(lab.eventsPublisherUrl);
+  onTestFinished(relay.close);
   await fleet.stop(service);
   const doomed = await runOwn(service, relay.url);
   await fleet.roundTrip();

@@ -1,10 +1,10 @@
-import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { Bus, interests } from "@skerry/bus";
 import { assignPorts, findProgram } from "@skerry/lab";
 import { createAuthority, issueCertificate } from "@skerry/pki";
 import { readSettings } from "@skerry/runtime";
 import { expect, onTestFinished, test } from "vitest";
+import { configureBrokerNodes } from "../support/broker-nodes.ts";
 import { connectTo } from "../support/nats.ts";
 import { startProgram } from "../support/process.ts";
 import { ok, refused, skerry } from "../support/run.ts";
@@ -65,23 +65,9 @@ test("each connection to NATS reads the authority and the password anew", async 
 });
 
 test("on three nodes of NATS, what was stored outlives the node that led it", async () => {
-  const { dir, write } = aFolder();
-  const names = ["a", "b", "c"];
-  const ports = await assignPorts([...names, ...names.map((name) => `route-${name}`)], {});
-  const at = (name: string) => `127.0.0.1:${ports[name]}`;
-  const routes = names.map((name) => `nats://${at(`route-${name}`)}`);
-  const nodes = await Promise.all(
-    names.map((name) => {
-      const cluster = { name: "bus", listen: at(`route-${name}`), routes };
-      const config = {
-        server_name: name,
-        listen: at(name),
-        jetstream: { store_dir: join(dir, name) },
-        cluster,
-      };
-      return aBroker(write(`${name}.conf`, JSON.stringify(config)));
-    }),
-  );
+  const configured = await configureBrokerNodes(aFolder().dir);
+  const addresses = configured.map(({ address }) => address);
+  const nodes = await Promise.all(configured.map(({ file }) => aBroker(file)));
   await expect.poll(() => nodes.map(({ log }) => log()).join()).toContain("metadata leader");
 
   const topic = interests("kept");
@@ -90,7 +76,7 @@ test("on three nodes of NATS, what was stored outlives the node that led it", as
   /** As a service does, it begins again after any failure. */
   const store = (kind: string, natsReplicas: string) =>
     expect.poll(async () => {
-      const bus = await open(readSettings({ nats: names.map(at).join(), natsReplicas }, {}));
+      const bus = await open(readSettings({ nats: addresses.join(), natsReplicas }, {}));
       await (await bus.register(kind)).write(kind, 0);
       const writer = await bus.writer(topic, () => true, end.signal);
       await writer.put(kind, { apiVersion: "v1", kind, scope: "all" });
@@ -99,7 +85,7 @@ test("on three nodes of NATS, what was stored outlives the node that led it", as
   await store("A", "1").toEqual(["A"]);
   await store("B", "3").toEqual(["A", "B"]);
 
-  const nats = await connectTo(at("a"));
+  const nats = await connectTo(addresses[0]);
   onTestFinished(() => nats.close());
   const { streams } = await jetstreamManager(nats);
   const followers = async () =>
@@ -109,6 +95,6 @@ test("on three nodes of NATS, what was stored outlives the node that led it", as
   await expect.poll(followers).toEqual([2, 2, 2]);
 
   const leader = (await streams.info(topic.stream.name)).cluster?.leader ?? "";
-  await nodes[names.indexOf(leader)]?.stop("SIGKILL");
+  await nodes[configured.findIndex(({ name }) => name === leader)]?.stop("SIGKILL");
   await store("C", "3").toEqual(["A", "B", "C"]);
 });

@@ -5,7 +5,7 @@ import { type Kube, valueAt, watch } from "@skerry/kube";
 export class Arrivals {
   readonly #members: readonly Kube[];
   readonly #seen = new Map<string, Set<Kube>>();
-  readonly #complete = new EventEmitter();
+  readonly #arrived = new EventEmitter();
 
   constructor(members: readonly Kube[]) {
     this.#members = members;
@@ -24,15 +24,22 @@ export class Arrivals {
         );
         const seen = (this.#seen.get(id) ?? new Set<Kube>()).add(member);
         this.#seen.set(id, seen);
-        if (seen.size === this.#members.length) this.#complete.emit(id);
+        this.#arrived.emit(id);
       }
     };
     await Promise.all(this.#members.map(followOne));
   }
 
-  async of(namespace: string, name: string, image: string, signal: AbortSignal): Promise<void> {
+  async of(
+    namespace: string,
+    name: string,
+    image: string,
+    signal: AbortSignal,
+    members = this.#members,
+  ): Promise<void> {
     const id = idOf(namespace, name, image);
-    if (this.#seen.get(id)?.size !== this.#members.length) await once(this.#complete, id, { signal });
+    while (!members.every((member) => this.#seen.get(id)?.has(member)))
+      await once(this.#arrived, id, { signal });
   }
 }
 

@@ -8,10 +8,19 @@ import { namespace, policy } from "../support/manifests.ts";
 import { Arrivals } from "./arrivals.ts";
 import { inLab, readCounts } from "./harness.ts";
 import { type Bench, type Figures, measure } from "./measure.ts";
+import { quantileOf } from "./quantile.ts";
 import { peakMibOf } from "./usage.ts";
 
-const options = readCounts({ deployments: 500, members: 3, updates: 50 });
-await inLab({ clusters: options.members, bare: true }, run);
+interface Run {
+  readonly ours: Figures;
+  readonly floor: Figures;
+  readonly memory: number;
+}
+
+const options = readCounts({ deployments: 500, members: 3, updates: 50, runs: 1 });
+const runs: Run[] = [];
+while (runs.length < options.runs) await inLab({ clusters: options.members, bare: true }, run);
+print();
 
 async function run(lab: LabDescription, signal: AbortSignal): Promise<void> {
   const connect = (context: string) => new Kube(loadKubeconfig({ kubeconfig: lab.kubeconfig, context }));
@@ -60,14 +69,19 @@ async function compare(
     signal,
   );
 
-  print(ours, floor, memory);
+  runs.push({ ours, floor, memory });
 }
 
-function print(ours: Figures, floor: Figures, memory: number): void {
+function print(): void {
+  const cell = (of: (run: Run) => number, digits: number) => {
+    const values = runs.map(of);
+    const [median, least, most] = [0.5, 0, 1].map((share) => quantileOf(values, share).toFixed(digits));
+    return runs.length > 1 ? `${median} (${least} to ${most})` : Number(median);
+  };
   const row = (figure: keyof Figures, digits: number) => ({
-    Skerry: Number(ours[figure].toFixed(digits)),
-    Floor: Number(floor[figure].toFixed(digits)),
-    Ratio: Number((ours[figure] / floor[figure]).toFixed(2)),
+    Skerry: cell(({ ours }) => ours[figure], digits),
+    Floor: cell(({ floor }) => floor[figure], digits),
+    Ratio: cell(({ ours, floor }) => ours[figure] / floor[figure], 2),
   });
   console.log(
     `${options.deployments} Deployments over ${options.members} members, on ${cpus().length} × ${cpus()[0]?.model}`,
@@ -79,6 +93,6 @@ function print(ours: Figures, floor: Figures, memory: number): void {
     "Hub writes for each": row("hubWritesEach", 3),
     "Client's CPU for each (ms)": row("clientCpuMsEach", 1),
     "Services' and NATS's CPU for each (ms)": { Skerry: row("ownCpuMsEach", 1).Skerry },
-    "Services' and NATS's peak memory (MiB)": { Skerry: Math.round(memory) },
+    "Services' and NATS's peak memory (MiB)": { Skerry: cell(({ memory }) => memory, 0) },
   });
 }

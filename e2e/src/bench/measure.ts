@@ -2,9 +2,10 @@ import { type Kube, type Manifest, refOf, valueAt } from "@skerry/kube";
 import { recordWrites } from "../support/audit.ts";
 import { deployment } from "../support/manifests.ts";
 import type { Arrivals } from "./arrivals.ts";
+import { inParallel } from "./population.ts";
+import { medianOf, quantileOf } from "./quantile.ts";
 import { cpuSecondsOf } from "./usage.ts";
 
-const AT_ONCE = 16;
 const WARM_UP = 32;
 const REPLICAS_EACH = 2;
 
@@ -49,14 +50,11 @@ export async function measure(bench: Bench, contender: Contender, signal: AbortS
     await Promise.all(direct.map((member) => how(member, deployment(namespace, name, REPLICAS_EACH, image))));
   };
   const burst = async (prefix: string, count: number) => {
-    const names = Array.from({ length: count }, (_, index) => `${prefix}-${index}`);
-    const waiting = names.values();
-    const worker = async () => {
-      for (const name of waiting)
-        await write(name, "app:1", (kube, manifest) => kube.create(manifest, signal));
-    };
-    await Promise.all(Array.from({ length: AT_ONCE }, worker));
-    for (const name of names) await arrivals.of(namespace, name, "app:1", signal);
+    await inParallel(count, (index) =>
+      write(`${prefix}-${index}`, "app:1", (kube, manifest) => kube.create(manifest, signal)),
+    );
+    for (let index = 0; index < count; index++)
+      await arrivals.of(namespace, `${prefix}-${index}`, "app:1", signal);
   };
 
   await burst("warm", WARM_UP);
@@ -85,13 +83,11 @@ export async function measure(bench: Bench, contender: Contender, signal: AbortS
       ),
     ]);
   }
-  latencies.sort((a, b) => a - b);
-  const quantile = (share: number) => latencies[Math.floor(share * latencies.length)] ?? Number.NaN;
 
   return {
     perSecond: deployments / seconds,
-    medianMs: quantile(0.5),
-    p90Ms: quantile(0.9),
+    medianMs: medianOf(latencies),
+    p90Ms: quantileOf(latencies, 0.9),
     hubWritesEach: hubWrites / deployments,
     clientCpuMsEach: (1000 * clientCpu) / deployments,
     ownCpuMsEach: (1000 * ownCpu) / deployments,

@@ -1,27 +1,45 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
-import { onTestFinished } from "vitest";
 
-/** Another address for a server on loopback, which can be made to swallow what its clients send. */
+export type Relay = Awaited<ReturnType<typeof relayTo>>;
+
+/** Another address for a server on loopback, whose connections can be made to fail. */
 export async function relayTo(serverUrl: string) {
   const target = new URL(serverUrl);
-  const sockets: Socket[] = [];
+  const sockets = new Set<Socket>();
+  const dead = new WeakSet<Socket>();
   let swallowed: string | undefined;
 
+  const pass = (from: Socket, to: Socket, write: (data: Buffer) => unknown) => {
+    sockets.add(from.setNoDelay());
+    from.on("error", () => undefined);
+    from.on("data", (data) => dead.has(from) || write(data));
+    from.on("close", () => {
+      sockets.delete(from);
+      if (!dead.has(from)) to.destroySoon();
+    });
+  };
   const relay = createServer((client) => {
     const server = connect(Number(target.port), target.hostname);
-    for (const socket of [client, server]) sockets.push(socket.on("error", () => undefined));
-    server.pipe(client);
-    client.on("data", (data) =>
+    pass(server, client, (data) => client.write(data));
+    pass(client, server, (data) =>
       swallowed === undefined ? server.write(data) : (swallowed += data.toString()),
     );
   });
   await once(relay.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    relay.close();
-    for (const socket of sockets) socket.destroy();
-  });
 
-  const url = Object.assign(new URL(serverUrl), { port: (relay.address() as AddressInfo).port });
-  return { url: url.href, swallow: () => void (swallowed = ""), swallowed: () => swallowed };
+  const cut = () => sockets.forEach((socket) => socket.destroy());
+  return {
+    url: Object.assign(new URL(serverUrl), { port: (relay.address() as AddressInfo).port }).href,
+    cut,
+    /** The connections that are open pass nothing more, not even their end. New ones work. */
+    deaden: () => sockets.forEach((socket) => dead.add(socket)),
+    /** From now on, what clients send is kept and not passed on. */
+    swallow: () => void (swallowed = ""),
+    swallowed: () => swallowed,
+    close: () => {
+      relay.close();
+      cut();
+    },
+  };
 }
