@@ -1,5 +1,6 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync, writeFileSync } from "node:fs";
+import { request } from "node:https";
 import { delimiter, join } from "node:path";
 import { KindNotServed, Kube, loadKubeconfig, watch } from "@skerry/kube";
 import { findProgram, startApiServer } from "@skerry/lab";
@@ -187,6 +188,7 @@ test("a throttled request waits as it is told, also before it gives up", async (
   const rule = {
     subjects: [{ kind: "User", user: { name: "eager" } }],
     nonResourceRules: [{ verbs: ["*"], nonResourceURLs: ["/version"] }],
+    resourceRules: [{ verbs: ["*"], apiGroups: ["*"], resources: ["*"], clusterScope: true }],
   };
   await admin.put(
     flowControl("PriorityLevelConfiguration", { type: "Limited", limited }),
@@ -198,8 +200,22 @@ test("a throttled request waits as it is told, also before it gives up", async (
   );
   const { cert, key } = await issueCertificate(server.authority, { name: "eager" });
   const user = { "client-certificate-data": btoa(cert), "client-key-data": btoa(key) };
-  const { transport } = new Kube(loadKubeconfig(varyKubeconfig(server, { user })));
+  const access = loadKubeconfig(varyKubeconfig(server, { user }));
+  const { transport } = new Kube(access);
   onTestFinished(() => transport.close());
+
+  // Even a level with no seats serves one request at a time. This is the one, and its body never comes.
+  const takeTheSeat = () => {
+    const { server: url, ca } = access.endpoint;
+    const options = { ca, cert, key, method: "POST", headers: { "content-length": 2 } };
+    const stuck = request(`${url}/apis/authentication.k8s.io/v1/selfsubjectreviews`, options);
+    stuck.on("error", () => {}).flushHeaders();
+    onTestFinished(() => void stuck.destroy());
+  };
+  const ask = () => {
+    takeTheSeat();
+    return transport.request({ path: "/version" }, signal).catch(({ code }) => code);
+  };
 
   const waits = [];
   const note = ({ response: { statusCode, headers } }) => {
@@ -208,9 +224,7 @@ test("a throttled request waits as it is told, also before it gives up", async (
   };
   subscribe("undici:request:headers", note);
   onTestFinished(() => unsubscribe("undici:request:headers", note));
-  await expect
-    .poll(() => transport.request({ path: "/version" }, signal).catch(({ code }) => code))
-    .toBe(429);
+  await expect.poll(ask).toBe(429);
 
   const ends = [...waits.slice(1).map(({ at }) => at), performance.now()];
   expect(waits.length).toBeGreaterThan(1);
