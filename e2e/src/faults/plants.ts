@@ -8,7 +8,7 @@ export const PLANTS = {
   /** The dispatcher takes a decision that is still to come for one to remove. */
   deletes: {
     'if(!source||!isDecidedFor(placement,source))return{kind:"wait"}':
-      'if(!source||!isDecidedFor(placement,source))return{...about,kind:"remove",action:"Delete",id:version}',
+      'if(!source||!isDecidedFor(placement,source))return{resource:sourceRefOf(placement),version,kind:"remove",action:"Delete",id:version}',
   },
   /** Sync deletes an object without looking at whose it is. */
   trespasses: { "if(copy?.marks?.hub!==hub||copy.deleting)": "if(!copy||copy.deleting)" },
