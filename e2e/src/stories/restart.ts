@@ -1,4 +1,5 @@
-import { AUTOSCALING_LABEL } from "@skerry/api";
+import { AUTOSCALING_LABEL, PLACEMENT_FINALIZER, placementRefFor } from "@skerry/api";
+import { refOf } from "@skerry/kube";
 import { expect, test } from "vitest";
 import type { Fleet } from "../support/fleet.ts";
 import { autoscalerOf, setLoad } from "../support/load.ts";
@@ -66,5 +67,28 @@ export function restartStories(fleet: Fleet, name: string): void {
     await expect.poll(async () => (await hub.get(web))?.["status"]).toMatchObject({ observedGeneration: 2 });
     // Later stories stop members, which it would report.
     await hub.delete(hpa);
+  });
+
+  test("an object that is replaced, and deleted again before it has a new Placement, leaves no copy", async () => {
+    const twice = configMap(name, "twice");
+    const placement = placementRefFor(refOf(twice), () => false);
+    const finalizers = async () => (await fleet.placementOf(twice))?.metadata.finalizers;
+    await hub.put(twice);
+    await expect.poll(() => fleet.inMembers(twice)).toEqual([true, true, true]);
+    // This keeps the old Placement for as long as a lagging view might.
+    await hub.patch(placement, { metadata: { finalizers: [PLACEMENT_FINALIZER, "example.test/slow"] } });
+
+    await kill();
+    await hub.delete(twice);
+    await hub.delete(placement);
+    await hub.put(twice);
+    await start();
+    await expect.poll(finalizers).toEqual(["example.test/slow"]);
+    await hub.delete(twice);
+    await fleet.roundTrip();
+    await hub.patch(placement, { metadata: { finalizers: null } });
+
+    await expect.poll(() => fleet.inMembers(twice)).toEqual([false, false, false]);
+    await expect.poll(() => fleet.placementOf(twice)).toBeUndefined();
   });
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fateOf } from "./fate.ts";
+import { fateOf, heirOf } from "./fate.ts";
 import { dropDone, owedByAbsent, withdrawAll } from "./withdrawals.ts";
 
 const NOW = "2030-01-01T00:00:00Z";
@@ -43,6 +43,20 @@ test.each([
 ])("when the source %s", (_, evidence, expected) => {
   const fates = placements.map((placement) => fateOf(placement, evidence));
   expect(fates.map((fate) => fate.action ?? fate.kind).join(" ")).toBe(expected);
+});
+
+test("only a namesake of a deleted owner is heir to its copies", () => {
+  const placed = (metadata, spec) => ({
+    ...aPlacement(metadata),
+    spec: { resource, clusters: [{ name: "a" }], ...spec },
+  });
+  const namesake = present({ uid: "new" });
+
+  expect(heirOf(placed(), namesake)).toBe(namesake.source);
+  expect(heirOf(placed(), present({ uid: "u" }))).toBeUndefined();
+  expect(heirOf(placed({ ownerReferences: [] }), namesake)).toBeUndefined();
+  expect(heirOf(placed({}, { frozen: { reason: "NoPolicy" } }), namesake)).toBeUndefined();
+  expect(heirOf(placed({}, { clusters: [] }), namesake)).toBeUndefined();
 });
 
 test("a Placement waits for the members that are there, and not for one that is away", () => {

@@ -39,3 +39,11 @@ export function fateOf(placement: Placement, evidence: Evidence): Fate {
   if (terminating) return { kind: "withdraw", action: "Delete" };
   return { kind: source ? "wait" : "terminate" };
 }
+
+/** The object that has taken the name of the Placement's deleted owner, if it has copies to take over. */
+export function heirOf(placement: Placement, evidence: Evidence): KubeObject | undefined {
+  const { clusters, frozen } = placement.spec;
+  const owner = ownerUidOf(placement);
+  if (evidence.kind !== "present" || owner === undefined || frozen || clusters.length === 0) return undefined;
+  return evidence.source.metadata.uid === owner ? undefined : evidence.source;
+}

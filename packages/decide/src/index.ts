@@ -1,6 +1,6 @@
 export { conclude, PLUGIN_FAILED } from "./conclude.ts";
 export { decide } from "./decide.ts";
-export { type Evidence, fateOf } from "./fate.ts";
+export { type Evidence, fateOf, heirOf } from "./fate.ts";
 export { NO_POLICY } from "./following.ts";
 export type { HttpPlugins, Unit } from "./http-plugins.ts";
 export { type Change, type Following, Leaders, type Standing } from "./leaders.ts";

@@ -21,13 +21,14 @@ import {
   type Evidence,
   fateOf,
   freeze,
+  heirOf,
   NO_POLICY,
   owedByAbsent,
   regroup,
   stillOwed,
   withdrawAll,
 } from "@skerry/decide";
-import { KindNotServed, type KubeObject, refOf } from "@skerry/kube";
+import { hasCode, KindNotServed, type KubeObject, refOf } from "@skerry/kube";
 import type { Context, Fleet, Result } from "@skerry/runtime";
 import type { Decider } from "./live/decider.ts";
 import type { LiveMember } from "./live/member.ts";
@@ -36,13 +37,19 @@ import { Records } from "./records.ts";
 /** No message says that an API has come back empty, so the hub is asked again. */
 const UNSERVED_RECHECK_MS = 30_000;
 
+/** The decision in a Placement that was deleted under a living source, for its successor to start from. */
+interface Legacy {
+  readonly spec: PlacementSpec;
+  /** The source, if it took the name of a deleted one. The copies are then to end with it, however soon it goes. */
+  readonly heir: KubeObject | undefined;
+}
+
 export class Scheduling {
   readonly #context: Context;
   readonly #members: Fleet<LiveMember>;
   readonly #decider: Decider;
   readonly #records: Records;
-  /** The decision in a Placement that was deleted under a living source, for its successor to start from. */
-  readonly #inherited = new Map<string, PlacementSpec>();
+  readonly #inherited = new Map<string, Legacy>();
 
   /** The UID of a source that the hub said is ending, for as long as a lagging view may show it alive. */
   readonly #ended = new Map<string, string>();
@@ -65,7 +72,8 @@ export class Scheduling {
     if (!placement) return this.#begin(key, source, signal);
     if (source && isTiedTo(placement, source)) return this.#keep(key, placement, source, signal);
 
-    const fate = fateOf(placement, await this.#evidenceFor(placement, signal));
+    const evidence = await this.#evidenceFor(placement, signal);
+    const fate = fateOf(placement, evidence);
     if (!view.trusted) return;
     switch (fate.kind) {
       case "keep":
@@ -88,13 +96,19 @@ export class Scheduling {
         const owner = ownerUidOf(placement) ?? source?.metadata.uid;
         if (owner) this.#ended.set(key, owner);
         const spec = withdrawAll(regroup(placement.spec, view.clusters()), fate.action, randomUUID());
-        if (isFinished(placement) || (await this.#records.update(placement, spec, signal))) return;
+        if (isFinished(placement)) return;
+        const isWritten = await this.#records.update(placement, spec, signal);
+        this.#inherited.delete(key);
+        if (isWritten) return;
         const owed = owedByAbsent(spec, this.#answersFor(key));
         return owed && this.#records.finish(placement, causeOfEnd(fate.action), owed, signal);
       }
       case "abandon":
         if (isFinished(placement)) return;
-        this.#inherited.set(key, { ...placement.spec, withdrawals: undefined });
+        this.#inherited.set(key, {
+          spec: { ...placement.spec, withdrawals: undefined },
+          heir: heirOf(placement, evidence),
+        });
         return this.#records.finish(
           placement,
           "PlacementDeleted",
@@ -108,14 +122,26 @@ export class Scheduling {
     const namespace = this.#context.view.object(namespaceKey(source?.metadata.namespace ?? ""));
     const ending =
       this.#ended.has(key) || source?.metadata.deletionTimestamp || namespace?.metadata.deletionTimestamp;
-    if (!source || ending) return void this.#inherited.delete(key);
+    if (!source || ending) return this.#bequeath(key, signal);
 
     const record = async (spec: PlacementSpec | undefined) => {
       // Deleting the Placement of an object that nothing binds is how a user lets go of it.
       if (spec && spec.frozen?.reason !== NO_POLICY) await this.#records.create(source, spec, signal);
       this.#inherited.delete(key);
     };
-    return this.#decider.decide({ key, source, previous: this.#inherited.get(key) }, record, signal);
+    return this.#decider.decide({ key, source, previous: this.#inherited.get(key)?.spec }, record, signal);
+  }
+
+  /** The view shows no living source. Only a Placement can find out why, and remove the copies if it has gone. */
+  async #bequeath(key: string, signal: AbortSignal): Promise<void> {
+    const { spec, heir } = this.#inherited.get(key) ?? {};
+    if (spec && heir) {
+      await this.#records.create(heir, spec, signal).catch((error: unknown) => {
+        // Its namespace is going or has gone.
+        if (!hasCode(error, 403, 404)) throw error;
+      });
+    }
+    this.#inherited.delete(key);
   }
 
   async #keep(key: string, placement: Placement, source: KubeObject, signal: AbortSignal): Promise<Result> {
