@@ -28,7 +28,7 @@ import {
   stillOwed,
   withdrawAll,
 } from "@skerry/decide";
-import { hasCode, KindNotServed, type KubeObject, refOf } from "@skerry/kube";
+import { KindNotServed, type KubeObject, refOf } from "@skerry/kube";
 import type { Context, Fleet, Result } from "@skerry/runtime";
 import type { Decider } from "./live/decider.ts";
 import type { LiveMember } from "./live/member.ts";
@@ -42,6 +42,7 @@ interface Legacy {
   readonly spec: PlacementSpec;
   /** The source, if it took the name of a deleted one. The copies are then to end with it, however soon it goes. */
   readonly heir: KubeObject | undefined;
+  readonly epoch: number;
 }
 
 export class Scheduling {
@@ -108,6 +109,7 @@ export class Scheduling {
         this.#inherited.set(key, {
           spec: { ...placement.spec, withdrawals: undefined },
           heir: heirOf(placement, evidence),
+          epoch: view.trusted.epoch,
         });
         return this.#records.finish(
           placement,
@@ -116,6 +118,11 @@ export class Scheduling {
           signal,
         );
     }
+  }
+
+  /** Another replica has the others now, so what is remembered of them would soon be wrong. */
+  keepOnly(isOurs: (key: string) => boolean): void {
+    for (const key of this.#inherited.keys()) if (!isOurs(key)) this.#inherited.delete(key);
   }
 
   async #begin(key: string, source: KubeObject | undefined, signal: AbortSignal): Promise<Result> {
@@ -134,17 +141,22 @@ export class Scheduling {
 
   /** The view shows no living source. Only a Placement can find out why, and remove the copies if it has gone. */
   async #bequeath(key: string, signal: AbortSignal): Promise<void> {
-    const { spec, heir } = this.#inherited.get(key) ?? {};
-    if (spec && heir) {
-      await this.#records.create(heir, spec, signal).catch((error: unknown) => {
-        // Its namespace is going or has gone.
-        if (!hasCode(error, 403, 404)) throw error;
-      });
-    }
+    const { view } = this.#context;
+    const { spec, heir, epoch } = this.#inherited.get(key) ?? {};
+    const isOrphaning = view.object(key)?.metadata.finalizers?.includes("orphan");
+    if (spec && heir && epoch === view.trusted?.epoch && !isOrphaning && this.#hasHome(heir))
+      await this.#records.create(heir, spec, signal);
     this.#inherited.delete(key);
   }
 
+  #hasHome({ metadata }: KubeObject): boolean {
+    if (!metadata.namespace) return true;
+    const namespace = this.#context.view.object(namespaceKey(metadata.namespace));
+    return namespace !== undefined && !namespace.metadata.deletionTimestamp;
+  }
+
   async #keep(key: string, placement: Placement, source: KubeObject, signal: AbortSignal): Promise<Result> {
+    this.#inherited.delete(key);
     const previous = dropDone(placement.spec, this.#answersFor(key));
     const record = (spec: PlacementSpec | undefined) =>
       spec

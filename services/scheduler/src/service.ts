@@ -11,7 +11,7 @@ import { Webhooks } from "./webhooks/client.ts";
 export const scheduler: Service = {
   name: "scheduler",
   async run(context, signal) {
-    const { view, bus, settings } = context;
+    const { view, bus, settings, shares } = context;
     const queue = context.queue("objects", 32, partitionOfKey);
     const keysWhere = (part: "namespace" | "groupKind", value: string) =>
       [...view.sourceKeys()].filter((key) => !value || splitKey(key)[part] === value);
@@ -45,6 +45,7 @@ export const scheduler: Service = {
     const webhooks = new Webhooks(settings.allowUrls);
     const claims = await Claims.open(context, surroundings.reservations, signal);
     const scheduling = new Scheduling(context, members, new Decider(context, surroundings, claims, webhooks));
+    shares.changes.listen(() => scheduling.keepOnly((key) => shares.owns(partitionOfKey(key))), signal);
     try {
       await together(
         signal,
