@@ -47,8 +47,12 @@ export function pushTask(
   const log = context.log.child({ cluster: name });
 
   const attempt = async (signal: AbortSignal) => {
-    let kube: Kube | undefined;
-    const connect = async () => (kube ??= await connectMember(context.hub, cluster, signal, new Patience()));
+    let kube: Promise<Kube> | undefined;
+    const connect = () =>
+      (kube ??= connectMember(context.hub, cluster, signal, new Patience()).catch((error: unknown) => {
+        kube = undefined;
+        throw error;
+      }));
     const { emit } = context;
     const queue = (id: string, concurrency: number) =>
       context.queue(id, concurrency, () => unitOfMember(cluster));
@@ -58,7 +62,10 @@ export function pushTask(
         signal,
       );
     } finally {
-      await kube?.close();
+      await kube?.then(
+        (opened) => opened.close(),
+        () => undefined,
+      );
     }
   };
   return {

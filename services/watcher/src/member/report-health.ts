@@ -13,6 +13,11 @@ const NO_ANSWER: Health = {
   reason: "Unreachable",
   message: `no answer in ${ANSWER_MS / 1000} s`,
 };
+const NAMELESS: Health = {
+  ready: false,
+  reason: "Unhealthy",
+  message: `it answers, but has not said in ${ANSWER_MS / 1000} s whose it is`,
+};
 /** How often a Ready member is asked again who it is and what it runs. */
 const FULL_PROBE_EVERY = 15;
 /** After these, what was known of the member no longer holds. */
@@ -44,13 +49,17 @@ async function probe(
   signal: AbortSignal,
 ): Promise<Health> {
   let found = NO_ANSWER;
+  let disowned: Health | undefined;
   const ask = async (scope: AbortSignal) => {
     const { transport } = await member.connect();
     const identity = isFull ? identify(member, scope) : Promise.resolve(known);
     // If the member is not up, that is the cause to report.
-    identity.catch(() => undefined);
+    identity.catch((error: unknown) => {
+      const cause = causeOf(error, member.name);
+      if (DISOWNING.has(cause.reason)) disowned = { ready: false, ...cause };
+    });
     await transport.request(READYZ, scope);
-    found = known ?? found;
+    found = known ?? NAMELESS;
     const answer = await identity.catch((error: unknown) => {
       if (!known || !hasCode(error, 429)) throw error;
     });
@@ -59,14 +68,19 @@ async function probe(
   const askAnew = async (scope: AbortSignal) => {
     await pause(SECOND_PROBE_MS, scope);
     if (known && !found.ready) {
-      await (await member.connect()).transport.requestAnew(READYZ, scope);
-      if (!found.ready) found = known;
+      const { transport } = await member.connect();
+      // Its failure proves nothing, while the first may yet be answered.
+      const isUp = await transport.requestAnew(READYZ, scope).then(
+        () => true,
+        () => false,
+      );
+      if (isUp && !found.ready) found = known;
     }
     await untilAborted(scope);
   };
   try {
     await together(signal, ask, askAnew, (scope) => pause(ANSWER_MS, scope));
-    return found;
+    return disowned ?? found;
   } catch (error) {
     signal.throwIfAborted();
     return { ready: false, ...causeOf(error, member.name) };
