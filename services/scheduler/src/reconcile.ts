@@ -120,6 +120,11 @@ export class Scheduling {
     }
   }
 
+  /** Neither the object nor a Placement may be left to bring these to mind. */
+  unsettledKeys(): string[] {
+    return [...this.#inherited.keys()];
+  }
+
   /** Another replica has the others now, so what is remembered of them would soon be wrong. */
   keepOnly(isOurs: (key: string) => boolean): void {
     for (const key of this.#inherited.keys()) if (!isOurs(key)) this.#inherited.delete(key);
