@@ -24,6 +24,13 @@ export function customKinds(fleet) {
   const { hub, members } = fleet;
   /** A new CRD takes a moment to be served. */
   const putSoon = (site, manifest) => expect.poll(() => site.put(manifest)).toBeUndefined();
+  /** Until it watches a kind, the garbage collector asks for each owner, and takes an unserved one for gone. */
+  const untilCollected = async (kind) => {
+    const ownerReferences = [{ apiVersion: "v1", kind: "ConfigMap", name: "nobody", uid: "none" }];
+    const litter = objectIn("default")("custom.test/v1", kind, "litter", {}, { ownerReferences });
+    await putSoon(hub, litter);
+    await expect.poll(() => hub.get(litter)).toBeUndefined();
+  };
   beforeAll(() =>
     hub.put(
       namespace("custom"),
@@ -43,7 +50,8 @@ export function customKinds(fleet) {
       scale: { specReplicasPath: ".spec.size", statusReplicasPath: ".status.size" },
     };
     await hub.put(crd);
-    await putSoon(hub, pool);
+    await untilCollected("Pool");
+    await hub.put(pool);
 
     await expect.poll(async () => (await fleet.condition(pool, "Applied"))?.status).toBe("True");
     expect(await fleet.inMembers(crd)).toEqual([true, true, false]);
