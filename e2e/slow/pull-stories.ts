@@ -182,7 +182,8 @@ export function pullStories(fleet) {
       await join("--rotate");
       await expect.poll(() => isAdmitted(old)).toBe(false);
       await fleet.roundTrip();
-      expect(await isAdmitted(await seedNow())).toBe(true);
+      const renewed = await seedNow();
+      await expect.poll(() => isAdmitted(renewed)).toBe(true);
     });
 
     test("becomes a push member and back, and its copies stay as they are", async () => {

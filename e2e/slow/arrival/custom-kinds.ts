@@ -178,7 +178,8 @@ export function customKinds(fleet) {
     await expect.poll(() => members[1].get(gadgets)).toBeUndefined();
     await hub.put(gadget(2));
     await fleet.until(gadget(), "member-1:Applied member-2:Refused");
-    expect(await sizeIn(members[0])).toBe(2);
+    // The refusal may be that of the earlier size, which sync has tried to put back.
+    await expect.poll(() => sizeIn(members[0])).toBe(2);
 
     await members[1].put(gadgets);
     await fleet.until(gadget(), "member-1:Applied member-2:Applied");
