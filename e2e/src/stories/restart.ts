@@ -1,4 +1,4 @@
-import { AUTOSCALING_LABEL, PLACEMENT_FINALIZER, placementRefFor } from "@skerry/api";
+import { AUTOSCALING_LABEL, PLACEMENT_FINALIZER, placementRefFor, standInRefFor } from "@skerry/api";
 import { refOf } from "@skerry/kube";
 import { expect, test } from "vitest";
 import type { Fleet } from "../support/fleet.ts";
@@ -69,6 +69,24 @@ export function restartStories(fleet: Fleet, name: string): void {
     await hub.delete(hpa);
   });
 
+  test("an object that is replaced takes over the copies, under a Placement of the usual name", async () => {
+    const heir = configMap(name, "heir");
+    await hub.put(heir);
+    await expect.poll(() => fleet.inMembers(heir)).toEqual([true, true, true]);
+    const copies = await fleet.inMembers(heir, "metadata", "uid");
+
+    await kill();
+    await hub.delete(heir);
+    await hub.delete(placementRefFor(refOf(heir), () => false));
+    await hub.put({ ...heir, data: { owner: "second" } });
+    await start();
+
+    await expect.poll(() => fleet.inMembers(heir, "data", "owner")).toEqual(["second", "second", "second"]);
+    await expect.poll(() => hub.get(standInRefFor(refOf(heir)))).toBeUndefined();
+    expect(await fleet.placementOf(heir)).toHaveProperty("spec.clusters.length", 3);
+    expect(await fleet.inMembers(heir, "metadata", "uid")).toEqual(copies);
+  });
+
   test("an object that is replaced, and deleted again before it has a new Placement, leaves no copy", async () => {
     const twice = configMap(name, "twice");
     const placement = placementRefFor(refOf(twice), () => false);
@@ -84,11 +102,14 @@ export function restartStories(fleet: Fleet, name: string): void {
     await hub.put(twice);
     await start();
     await expect.poll(finalizers).toEqual(["example.test/slow"]);
+    // What the scheduler has only in memory is lost here.
+    await kill();
     await hub.delete(twice);
-    await fleet.roundTrip();
     await hub.patch(placement, { metadata: { finalizers: null } });
+    await start();
 
     await expect.poll(() => fleet.inMembers(twice)).toEqual([false, false, false]);
-    await expect.poll(() => fleet.placementOf(twice)).toBeUndefined();
+    await expect.poll(() => hub.get(standInRefFor(refOf(twice)))).toBeUndefined();
+    expect(await fleet.placementOf(twice)).toBeUndefined();
   });
 }

@@ -6,6 +6,8 @@ import {
   clusters,
   CRD,
   hubs,
+  isInForce,
+  isStandIn,
   overridePolicies,
   OverridePolicy,
   PendingRemoval,
@@ -107,7 +109,12 @@ export class HubView {
   }
 
   placementOf(source: string): Placement | undefined {
-    return this.#placements.get(source)[0];
+    const all = this.#placements.get(source);
+    return all.find((placement) => !isStandIn(placement)) ?? all.find(isInForce);
+  }
+
+  standInOf(source: string): Placement | undefined {
+    return this.#placements.get(source).find(isStandIn);
   }
 
   removalsOf(source: string): readonly PendingRemoval[] {

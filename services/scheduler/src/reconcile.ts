@@ -4,6 +4,8 @@ import {
   CRD,
   CRDS,
   isAway,
+  isInForce,
+  isStandIn,
   isTiedTo,
   namespaceKey,
   namespaceRef,
@@ -37,20 +39,14 @@ import { Records } from "./records.ts";
 /** No message says that an API has come back empty, so the hub is asked again. */
 const UNSERVED_RECHECK_MS = 30_000;
 
-/** The decision in a Placement that was deleted under a living source, for its successor to start from. */
-interface Legacy {
-  readonly spec: PlacementSpec;
-  /** The source, if it took the name of a deleted one. The copies are then to end with it, however soon it goes. */
-  readonly heir: KubeObject | undefined;
-  readonly epoch: number;
-}
-
 export class Scheduling {
   readonly #context: Context;
   readonly #members: Fleet<LiveMember>;
   readonly #decider: Decider;
   readonly #records: Records;
-  readonly #inherited = new Map<string, Legacy>();
+
+  /** The decision in a Placement that was deleted under its living source, for the next to start from. */
+  readonly #inherited = new Map<string, PlacementSpec>();
 
   /** The UID of a source that the hub said is ending, for as long as a lagging view may show it alive. */
   readonly #ended = new Map<string, string>();
@@ -68,9 +64,13 @@ export class Scheduling {
     if (!view.trusted) return;
 
     const source = view.object(key);
-    const placement = view.placementOf(key);
+    const standIn = view.standInOf(key);
+    const placement = view.placementOf(key) ?? standIn;
     if (source?.metadata.uid !== this.#ended.get(key)) this.#ended.delete(key);
     if (!placement) return this.#begin(key, source, signal);
+    if (standIn && standIn !== placement && !placement.metadata.deletionTimestamp) {
+      await this.#records.dismiss(standIn, signal);
+    }
     if (source && isTiedTo(placement, source)) return this.#keep(key, placement, source, signal);
 
     const evidence = await this.#evidenceFor(placement, signal);
@@ -106,23 +106,8 @@ export class Scheduling {
       }
       case "abandon":
         if (isFinished(placement)) return;
-        this.#inherited.set(key, {
-          spec: { ...placement.spec, withdrawals: undefined },
-          heir: heirOf(placement, evidence),
-          epoch: view.trusted.epoch,
-        });
-        return this.#records.finish(
-          placement,
-          "PlacementDeleted",
-          stillOwed(placement.spec, this.#answersFor(key)),
-          signal,
-        );
+        return this.#abandon(key, placement, evidence, signal);
     }
-  }
-
-  /** Neither the object nor a Placement may be left to bring these to mind. */
-  unsettledKeys(): string[] {
-    return [...this.#inherited.keys()];
   }
 
   /** Another replica has the others now, so what is remembered of them would soon be wrong. */
@@ -134,35 +119,44 @@ export class Scheduling {
     const namespace = this.#context.view.object(namespaceKey(source?.metadata.namespace ?? ""));
     const ending =
       this.#ended.has(key) || source?.metadata.deletionTimestamp || namespace?.metadata.deletionTimestamp;
-    if (!source || ending) return this.#bequeath(key, signal);
-
-    const record = async (spec: PlacementSpec | undefined) => {
-      // Deleting the Placement of an object that nothing binds is how a user lets go of it.
-      if (spec && spec.frozen?.reason !== NO_POLICY) await this.#records.create(source, spec, signal);
-      this.#inherited.delete(key);
-    };
-    return this.#decider.decide({ key, source, previous: this.#inherited.get(key)?.spec }, record, signal);
-  }
-
-  /** The view shows no living source. Only a Placement can find out why, and remove the copies if it has gone. */
-  async #bequeath(key: string, signal: AbortSignal): Promise<void> {
-    const { view } = this.#context;
-    const { spec, heir, epoch } = this.#inherited.get(key) ?? {};
-    const isOrphaning = view.object(key)?.metadata.finalizers?.includes("orphan");
-    if (spec && heir && epoch === view.trusted?.epoch && !isOrphaning && this.#hasHome(heir))
-      await this.#records.create(heir, spec, signal);
+    if (source && !ending) return this.#place(key, source, this.#inherited.get(key), signal);
     this.#inherited.delete(key);
   }
 
-  #hasHome({ metadata }: KubeObject): boolean {
-    if (!metadata.namespace) return true;
-    const namespace = this.#context.view.object(namespaceKey(metadata.namespace));
-    return namespace !== undefined && !namespace.metadata.deletionTimestamp;
+  /** Makes the object's Placement, if it is to have one. */
+  #place(key: string, source: KubeObject, previous: PlacementSpec | undefined, signal: AbortSignal) {
+    const record = async (spec: PlacementSpec | undefined) => {
+      const standIn = this.#context.view.standInOf(key);
+      // Deleting the Placement of an object that nothing binds is how a user lets go of it.
+      if (spec && spec.frozen?.reason !== NO_POLICY) await this.#records.create(source, spec, signal);
+      else if (standIn) await this.#records.dismiss(standIn, signal);
+      this.#inherited.delete(key);
+    };
+    return this.#decider.decide({ key, source, previous }, record, signal);
+  }
+
+  async #abandon(
+    key: string,
+    placement: Placement,
+    evidence: Evidence,
+    signal: AbortSignal,
+  ): Promise<Result> {
+    const spec = { ...placement.spec, withdrawals: undefined };
+    if (evidence.kind === "present" && !isInForce(placement))
+      return this.#place(key, evidence.source, spec, signal);
+
+    // The copies are to end with an object that took the name of a deleted one, however soon it goes.
+    const heir = heirOf(placement, evidence);
+    if (heir) await this.#records.keepFor(heir, spec, signal);
+    else this.#inherited.set(key, spec);
+    const owed = stillOwed(placement.spec, this.#answersFor(key));
+    return this.#records.finish(placement, "PlacementDeleted", owed, signal);
   }
 
   async #keep(key: string, placement: Placement, source: KubeObject, signal: AbortSignal): Promise<Result> {
     this.#inherited.delete(key);
     const previous = dropDone(placement.spec, this.#answersFor(key));
+    if (isStandIn(placement)) return this.#place(key, source, previous, signal);
     const record = (spec: PlacementSpec | undefined) =>
       spec
         ? this.#records.update(placement, spec, signal, source)

@@ -9,6 +9,8 @@ import {
   type PlacementSpec,
   REBALANCE_REQUEST,
   sourceRefOf,
+  STAND_IN_LABEL,
+  standInRefFor,
   type Withdrawal,
   WITHDRAWAL_REQUEST,
 } from "@skerry/api";
@@ -34,12 +36,23 @@ export class Records {
   }
 
   async create(source: KubeObject, spec: PlacementSpec, signal: AbortSignal): Promise<void> {
-    const { hub, view } = this.#context;
-    const isTaken = (ref: Ref) => view.object(keyOf(ref)) !== undefined;
-    const { apiVersion, kind, ...name } = placementRefFor(refOf(source), isTaken);
-    const metadata = { ...name, finalizers: [PLACEMENT_FINALIZER], ownerReferences: [ownerFor(source)] };
-    const written = await hub.create({ apiVersion, kind, metadata, spec }, signal);
-    await view.echo(written, undefined, signal);
+    const isTaken = (ref: Ref) => this.#context.view.object(keyOf(ref)) !== undefined;
+    await this.#create(placementFor(source, placementRefFor(refOf(source), isTaken), spec), signal);
+  }
+
+  /** Puts a decision where it outlasts both its Placement and this process. */
+  async keepFor(heir: KubeObject, spec: PlacementSpec, signal: AbortSignal): Promise<void> {
+    const ref = refOf(heir);
+    const standIn = this.#context.view.standInOf(keyOf(ref));
+    if (standIn) await this.update(standIn, spec, signal);
+    else
+      await this.#create(placementFor(heir, standInRefFor(ref), spec, { [STAND_IN_LABEL]: "true" }), signal);
+  }
+
+  /** Removes a stand-in that has served. It was never announced, and neither is this. */
+  async dismiss(standIn: Placement, signal: AbortSignal): Promise<void> {
+    if (!(await this.#release(standIn, signal)) || standIn.metadata.deletionTimestamp) return;
+    await this.#context.hub.delete(refOf(standIn), signal, { uid: standIn.metadata.uid });
   }
 
   /** Whether anything had to be written. Given the living source, it also ties the Placement to it, and takes off the requests that a decision has answered. */
@@ -68,26 +81,46 @@ export class Records {
         if (!isConflict(error)) throw error;
       });
     }
-    const { uid, resourceVersion, finalizers = [], deletionTimestamp } = placement.metadata;
-    const metadata = {
-      resourceVersion,
-      finalizers: finalizers.filter((name) => name !== PLACEMENT_FINALIZER),
-    };
+    const { uid, deletionTimestamp } = placement.metadata;
     // It is announced when the end is certain, and while something is left from which a successor would do so.
     const data = { resource, reason, owed: owed.map(({ cluster }) => cluster) };
     const announce = () => emit({ name: "placement.removed", data, occasion: uid });
     if (deletionTimestamp) await announce();
-    try {
-      await hub.patch(refOf(placement), { metadata }, signal);
-    } catch (error) {
-      // The view has yet to show that this was done before.
-      if (hasCode(error, 404)) return;
-      throw error;
-    }
-    if (deletionTimestamp) return;
+    if (!(await this.#release(placement, signal)) || deletionTimestamp) return;
     await announce();
     await hub.delete(refOf(placement), signal, { uid });
   }
+
+  async #create(placement: Manifest, signal: AbortSignal): Promise<void> {
+    const { hub, view } = this.#context;
+    await view.echo(await hub.create(placement, signal), undefined, signal);
+  }
+
+  /** Takes the finalizer off. False if the Placement has gone, which the view has yet to show. */
+  async #release(placement: Placement, signal: AbortSignal): Promise<boolean> {
+    const { resourceVersion, finalizers = [] } = placement.metadata;
+    const metadata = {
+      resourceVersion,
+      finalizers: finalizers.filter((name) => name !== PLACEMENT_FINALIZER),
+    };
+    try {
+      await this.#context.hub.patch(refOf(placement), { metadata }, signal);
+      return true;
+    } catch (error) {
+      if (hasCode(error, 404)) return false;
+      throw error;
+    }
+  }
+}
+
+function placementFor(
+  source: KubeObject,
+  { apiVersion, kind, ...name }: Ref,
+  spec: PlacementSpec,
+  labels?: Record<string, string>,
+): Manifest {
+  const ties = { finalizers: [PLACEMENT_FINALIZER], ownerReferences: [ownerFor(source)] };
+  return { apiVersion, kind, metadata: { ...name, ...ties, ...(labels && { labels }) }, spec };
 }
 
 /** Blocking, so that `--cascade=foreground` waits for the copies. */

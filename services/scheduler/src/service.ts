@@ -46,7 +46,6 @@ export const scheduler: Service = {
     const claims = await Claims.open(context, surroundings.reservations, signal);
     const scheduling = new Scheduling(context, members, new Decider(context, surroundings, claims, webhooks));
     shares.changes.listen(() => scheduling.keepOnly((key) => shares.owns(partitionOfKey(key))), signal);
-    view.fleetChanges.listen(() => queue.replay(scheduling.unsettledKeys()), signal);
     try {
       await together(
         signal,

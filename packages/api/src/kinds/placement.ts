@@ -9,6 +9,12 @@ import { MemberStatus, PlacementSpec } from "./placement-spec.ts";
 export const PLACEMENT_FINALIZER = `${GROUP}/copies`;
 
 /**
+ * Marks a Placement that holds a decision from the end of a replaced object's Placement until that of
+ * its successor is there. The two have one name, and so cannot overlap.
+ */
+export const STAND_IN_LABEL = `${GROUP}/stand-in`;
+
+/**
  * Requests to the scheduler, as annotations on a Placement. It takes each off with the write that
  * answers it. The value of an approval is the `held` that it is for.
  */
@@ -119,3 +125,14 @@ export function placementRefFor(source: Ref, isTaken: (placement: Ref) => boolea
   if (isLegalName(plain.name) && !isTaken(plain)) return plain;
   return { ...plain, name: hashedName(plain.name, keyOf(source)) };
 }
+
+export function standInRefFor(source: Ref): Ref {
+  const plain = placementRefFor(source, () => false);
+  return { ...plain, name: hashedName(`${plain.name}-stand-in`, keyOf(source)) };
+}
+
+export const isStandIn = ({ metadata }: KubeObject): boolean => metadata.labels?.[STAND_IN_LABEL] === "true";
+
+/** A stand-in's decision was made for another object, so it can only take copies away. */
+export const isInForce = (placement: Placement): boolean =>
+  !isStandIn(placement) || Boolean(placement.spec.withdrawals?.length);

@@ -18,6 +18,7 @@ import {
   SchedulerProfile,
   schedulerProfiles,
   sourceRefOf,
+  isInForce,
   travels,
 } from "@skerry/api";
 import type { Setting } from "@skerry/decide";
@@ -76,7 +77,12 @@ export async function readPlacements(
     listAs(Placement, hub, placements, scope, signal),
     !scope || scope.includes("") ? listAs(Placement, hub, clusterPlacements, undefined, signal) : [],
   ]);
-  return new Map(all.flat().map((placement) => [keyOf(sourceRefOf(placement)), placement]));
+  return new Map(
+    all
+      .flat()
+      .filter(isInForce)
+      .map((placement) => [keyOf(sourceRefOf(placement)), placement]),
+  );
 }
 
 /** Each Placement whose source lives, with that source. */

@@ -13,6 +13,7 @@ import {
   FOLDED,
   isAway,
   isMostOf,
+  isStandIn,
   Placement,
   placements,
   sourceRefOf,
@@ -30,10 +31,10 @@ export type ClusterGist = ReturnType<typeof gistOfCluster>;
 
 const PLACEMENTS = new Set([placements, clusterPlacements].map(groupKindOf));
 
-/** Undefined for any other kind, and for what does not parse. */
+/** Undefined for any other kind, a stand-in, and what does not parse. */
 export const gistOf = memoized((object: KubeObject): Gist | undefined => {
   const groupKind = groupKindOf(object);
-  const placement = PLACEMENTS.has(groupKind) && Placement.safeParse(object).data;
+  const placement = PLACEMENTS.has(groupKind) && !isStandIn(object) && Placement.safeParse(object).data;
   if (placement) return gistOfPlacement(placement);
   const cluster = groupKind === groupKindOf(clusters) && Cluster.safeParse(object).data;
   return cluster ? gistOfCluster(cluster) : undefined;
