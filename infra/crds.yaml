@@ -2989,6 +2989,7 @@ spec:
               required:
                 - resource
                 - clusters
+              x-kubernetes-map-type: atomic
               description: The decision. Only the scheduler writes it.
             status:
               type: object
@@ -3087,6 +3088,7 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+              x-kubernetes-map-type: atomic
               description: What the members made of the decision. Only the status service
                 writes it.
 ---
@@ -3901,6 +3903,7 @@ spec:
               required:
                 - resource
                 - clusters
+              x-kubernetes-map-type: atomic
               description: The decision. Only the scheduler writes it.
             status:
               type: object
@@ -3999,6 +4002,7 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+              x-kubernetes-map-type: atomic
               description: What the members made of the decision. Only the status service
                 writes it.
 ---

@@ -47,6 +47,9 @@ export const keyedBy = (key: string) => ({
   "x-kubernetes-list-map-keys": [key],
 });
 
+/** For a value with one writer. The API server then records one owner for it, where it would list each field's. */
+export const ATOMIC = { "x-kubernetes-map-type": "atomic" } as const;
+
 /** The API server stores such a value as it is, and checks nothing within it. */
 export const OPAQUE = { "x-kubernetes-preserve-unknown-fields": true } as const;
 

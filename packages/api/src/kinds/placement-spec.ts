@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { keyedBy, OPAQUE } from "../definition.ts";
+import { ATOMIC, keyedBy, OPAQUE } from "../definition.ts";
 import { ClusterName } from "../names.ts";
 import { Version } from "../version.ts";
 import { AppliedOverride } from "./override-policy.ts";
@@ -201,6 +201,7 @@ export const PlacementSpec = z
       "Copies left running in members that were unjoined. They count again if the member joins again.",
     ),
   })
+  .meta(ATOMIC)
   .describe("The decision. Only the scheduler writes it.");
 export type PlacementSpec = z.infer<typeof PlacementSpec>;
 

@@ -1,7 +1,7 @@
 import { keyOf, type KubeObject, type Ref } from "@skerry/kube";
 import * as z from "zod";
 import { Conditions } from "../condition.ts";
-import { type Column, conditionColumn, define, keyedBy, objectWith } from "../definition.ts";
+import { ATOMIC, type Column, conditionColumn, define, keyedBy, objectWith } from "../definition.ts";
 import { ClusterName, GROUP, hashedName, isLegalName } from "../names.ts";
 import { MemberStatus, PlacementSpec } from "./placement-spec.ts";
 
@@ -63,6 +63,7 @@ const Status = z
       "Scheduled: a decision was made and places everything. Applied: every member holds what it should. Fits: false while replicas wait for room. Served: false while a member lacks the API. Folded: false while the object's own status cannot be made or written.",
     ),
   })
+  .meta(ATOMIC)
   .describe("What the members made of the decision. Only the status service writes it.");
 export type PlacementStatus = z.infer<typeof Status>;
 
