@@ -1,4 +1,5 @@
 import { digestOf } from "@skerry/kube";
+import { LRUCache } from "lru-cache";
 
 /** Fixed for good: it is part of every stored subject. */
 const PARTITIONS = 64;
@@ -10,10 +11,14 @@ export const FLEET = "fleet";
 
 export const ALL_PARTITIONS = [FLEET, ...Array.from({ length: PARTITIONS }, (_, index) => `p${index}`)];
 
+/** Every queue and every message asks, and the hash is the dearest part of either. */
+const known = new LRUCache<string, string>({
+  max: 10_000,
+  memoMethod: (namespace) => `p${Number.parseInt(digestOf(namespace).slice(0, 8), 16) % PARTITIONS}`,
+});
+
 /** The token by which replicas share keys. A namespace keeps together. */
-export function partitionOf(namespace: string): string {
-  return namespace ? `p${Number.parseInt(digestOf(namespace).slice(0, 8), 16) % PARTITIONS}` : FLEET;
-}
+export const partitionOf = (namespace: string): string => (namespace ? known.memo(namespace) : FLEET);
 
 /** A key that names an object ends in `namespace/name`. Every other key belongs to the whole fleet. */
 export function partitionOfKey(key: string): string {
