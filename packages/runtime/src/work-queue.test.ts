@@ -28,6 +28,18 @@ test("fresh changes go ahead of replay, and a key that waits is queued once", as
   expect(seen).toEqual(["a", "c", "b"]);
 });
 
+test("a long replay leaves room for a fresh change to begin at once", async () => {
+  const { queue, seen } = aQueue(takes(100), 32);
+  queue.replay(Array.from({ length: 100 }, (_, index) => `K/many/${index}`));
+  await vi.advanceTimersByTimeAsync(5);
+  queue.add("K/few/edited");
+  await vi.advanceTimersByTimeAsync(5);
+  expect(seen).toHaveLength(9);
+  expect(seen.at(-1)).toBe("K/few/edited");
+  await vi.runAllTimersAsync();
+  expect(seen).toHaveLength(101);
+});
+
 test("a flood of fresh changes does not starve a retry", async () => {
   const { queue, seen } = aQueue(takes(1));
   for (let index = 0; index < 100; index++) queue.add(`K/flood/${index}`);

@@ -16,6 +16,8 @@ const MAX_BACKOFF_MS = 15_000;
 const OUT_OF_TOUCH_MS = 250;
 /** Under a flood of fresh changes, one key in so many is still a replay or a retry. */
 const REPLAY_EVERY = 16;
+/** Each call in flight lengthens the server's own queue, in which a fresh change cannot go ahead. */
+const MAX_ACTIVE_REPLAYS = 8;
 
 /** Nothing: done until the key is added again. A throw is a failure; the others are not. */
 export type Result = void | { readonly kind: "wait"; readonly ms: number } | { readonly kind: "retry" };
@@ -34,6 +36,7 @@ export class WorkQueue {
   readonly #fresh = new Lane();
   readonly #replay = new Lane();
   readonly #active = new Map<string, Promise<void>>();
+  readonly #activeReplays = new Set<string>();
   readonly #failures = new Map<string, number>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   #work: { reconcile: Reconciler; signal: AbortSignal } | undefined;
@@ -84,6 +87,7 @@ export class WorkQueue {
       if (key === undefined) break;
       const attempt = this.#attempt(key, work.reconcile, work.signal).finally(() => {
         this.#active.delete(key);
+        this.#activeReplays.delete(key);
         this.#pumpSoon();
       });
       this.#active.set(key, attempt);
@@ -95,7 +99,13 @@ export class WorkQueue {
     const isBusy = (key: string) => this.#active.has(key);
     const fresh = this.#freshInARow + 1 < REPLAY_EVERY ? this.#fresh.take(isBusy) : undefined;
     this.#freshInARow = fresh === undefined ? 0 : this.#freshInARow + 1;
-    return fresh ?? this.#replay.take(isBusy) ?? this.#fresh.take(isBusy);
+    return fresh ?? this.#nextReplay(isBusy) ?? this.#fresh.take(isBusy);
+  }
+
+  #nextReplay(isBusy: (key: string) => boolean): string | undefined {
+    const key = this.#activeReplays.size < MAX_ACTIVE_REPLAYS ? this.#replay.take(isBusy) : undefined;
+    if (key !== undefined) this.#activeReplays.add(key);
+    return key;
   }
 
   #isOurs(key: string): boolean {

@@ -14,7 +14,7 @@ export const status: Service = {
   name: "status",
   run(context, signal) {
     const { view, bus, shares } = context;
-    const objects = context.queue("objects", 32, partitionOfKey);
+    const objects = context.queue("objects", 16, partitionOfKey);
     const clusters = context.queue("clusters", 8);
     const types = context.queue("types", 2, () => FLEET);
 
