@@ -117,6 +117,7 @@ services:
       - state:/var/lib/skerry
       - ./infra/charts/skerry/files/nats.conf:/etc/nats/nats.conf:ro
     environment:
+      GOGC: "25"
       NATS_LISTEN: "4222"
       NATS_PID_FILE: '"/var/lib/skerry/nats/pid"'
       NATS_STORE_DIR: '"/var/lib/skerry/nats"'

@@ -88,6 +88,8 @@ export function configureNats({ layout, ports, passwords }: Broker, program: str
   return {
     name: NATS,
     argv: [program, "--config", config],
+    // As in the chart, which says why.
+    env: { GOGC: "25" },
     probe: (signal) => greets(portOf(ports, NATS), signal),
   };
 }

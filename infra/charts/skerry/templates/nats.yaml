@@ -83,6 +83,8 @@ spec:
           command: [nats-server, --config, /etc/skerry/config/nats.conf]
           env:
             - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
+            # Go would let garbage grow as large as all that lives, the broker's block cache included.
+            - { name: GOGC, value: "25" }
             - { name: NATS_LISTEN, value: "4222" }
             - { name: NATS_ADVERTISE, value: '"$(POD_NAME).{{ include "skerry.host" (list . "nats-peers") }}:6222"' }
             - { name: NATS_PID_FILE, value: '"/run/nats/pid"' }

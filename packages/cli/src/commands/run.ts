@@ -44,6 +44,8 @@ export async function run(names: readonly string[], flags: Record<string, unknow
   const chosen = RUNNABLE.filter(
     (name) => (names.includes("all") && name !== GATEKEEPER) || names.includes(name),
   );
+  // On a machine with memory to spare, V8 would let garbage reach three times what lives.
+  setFlagsFromString("--heap-growing-percent=30");
   // Counting pods makes much garbage and keeps little. Left to itself, V8 would grow its heap to hold it.
   if (chosen.join() === "watcher") setFlagsFromString("--optimize-for-size");
   await runServices(
