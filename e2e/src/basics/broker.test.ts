@@ -64,12 +64,31 @@ test("each connection to NATS reads the authority and the password anew", async 
   await expect(open(settings)).rejects.toThrow("does not match certificate's altnames");
 });
 
-test("on three nodes of NATS, what was stored outlives the node that led it", async () => {
+async function threeNodes() {
   const configured = await configureBrokerNodes(aFolder().dir);
-  const addresses = configured.map(({ address }) => address);
   const nodes = await Promise.all(configured.map(({ file }) => aBroker(file)));
   await expect.poll(() => nodes.map(({ log }) => log()).join()).toContain("metadata leader");
+  return { configured, nodes, addresses: configured.map(({ address }) => address) };
+}
 
+test("no node of NATS gives a register as it was before its last write", async () => {
+  const registers = [];
+  for (const nats of (await threeNodes()).addresses) {
+    const opening = async () => (await open(readSettings({ nats, natsReplicas: "3" }, {}))).register("turns");
+    await expect.poll(async () => registers.push(await opening())).toBeTruthy();
+  }
+  let revision = 0;
+  for (let turn = 0; turn < 300; turn++) {
+    const text = `turn ${turn}`;
+    revision = await registers[turn % 3].write(text, revision);
+    expect(await Promise.all(registers.map((register) => register.read()))).toEqual(
+      registers.map(() => ({ revision, text })),
+    );
+  }
+});
+
+test("on three nodes of NATS, what was stored outlives the node that led it", async () => {
+  const { configured, nodes, addresses } = await threeNodes();
   const topic = interests("kept");
   const end = new AbortController();
   onTestFinished(() => end.abort());

@@ -18,7 +18,8 @@ export async function ensureStream(
 
 export async function ensureBucket(link: Link, name: string): Promise<KV> {
   const bucket = await new Kvm(link.stream)
-    .create(name, { history: 1, replicas: link.replicas })
+    // A direct read is answered by any node, and a follower may trail the leader by seconds.
+    .create(name, { history: 1, replicas: link.replicas, allow_direct: false })
     .catch(blameReplicas(link));
   if (link.replicas > 1) await replicate(link, `KV_${name}`);
   return bucket;

@@ -9,6 +9,9 @@ const TERM_MS = 5000;
 const BEAT_MS = 1000;
 /** While a unit is on its way here. */
 const EAGER_MS = 250;
+const LATE_MS = 1500;
+/** While another's beat is late. It must read the ledger and write it between two writes of this replica. */
+const YIELD_MS = 2000;
 
 export interface Part {
   readonly register: Register;
@@ -50,11 +53,9 @@ export class Participant {
         shares
           .accept(mine, Object.keys(beats).length > 1, began + TERM_MS)
           .catch((error: unknown) => scope.abort(error));
-        await this.#bell
-          .wait(mine.size < due.length ? EAGER_MS : BEAT_MS, scope.signal)
-          .catch((error: unknown) => {
-            throw scope.signal.reason ?? error;
-          });
+        await this.#bell.wait(this.#restMs(mine.size < due.length), scope.signal).catch((error: unknown) => {
+          throw scope.signal.reason ?? error;
+        });
       }
     } finally {
       scope.abort();
@@ -66,9 +67,16 @@ export class Participant {
     await this.#write(() => new Set([this.#part.me]));
   }
 
+  #restMs(awaitsUnit: boolean): number {
+    const silence = Math.max(0, ...[...this.#silences.values()].map(({ ms }) => ms));
+    if (silence > LATE_MS) return Math.min(YIELD_MS, Math.max(0, TERM_MS - silence));
+    return awaitsUnit ? EAGER_MS : BEAT_MS;
+  }
+
   /** A replica that is alone finds its own last write there, and never has to read. */
   async #write(gone: () => ReadonlySet<string>): Promise<Ledger> {
     const { register, me, shares, units } = this.#part;
+    if (shares.hasPeers) this.#stored = undefined;
     for (; ; this.#stored = undefined) {
       const { ledger, revision } = (this.#stored ??= await this.#read());
       const working = shares.held();
