@@ -12,6 +12,7 @@ import { authorityOf, credentialOf, type Server } from "./server.ts";
 
 /** Generous, because a time-out ends the session, and a busy machine is no reason for that. */
 export const REQUEST_TIMEOUT_MS = 20_000;
+const CONNECT_TIMEOUT_MS = 5000;
 
 /** One connection. It never reconnects: whoever comes back cannot know what the broker forgot. */
 export interface Link {
@@ -34,7 +35,7 @@ export async function connectTo(server: Server): Promise<NatsConnection> {
       ...((tls || ca) && { tls: { host: hostOf(node), ...(ca && { ca }) } as TlsOptions }),
       name: "skerry",
       reconnect: false,
-      timeout: 5000,
+      timeout: CONNECT_TIMEOUT_MS,
       pingInterval: 5000,
       maxPingOut: 4,
       // A stack trace for each request costs two thirds of the publishing rate.
@@ -74,7 +75,9 @@ const hostOf = (node: string) => node.replace(/:\d+$/, "").replaceAll(/[[\]]/g, 
 export async function openLink(server: Server, replicas = 1): Promise<Link> {
   const nats = await connectTo(server);
   try {
-    const admin = await jetstreamManager(nats, { timeout: REQUEST_TIMEOUT_MS });
+    // A cluster that has no leader yet drops the question, so it is better asked again than waited for.
+    await jetstreamManager(nats, { timeout: CONNECT_TIMEOUT_MS });
+    const admin = await jetstreamManager(nats, { timeout: REQUEST_TIMEOUT_MS, checkAPI: false });
     return { nats, admin, stream: admin.jetstream(), replicas };
   } catch (error) {
     await nats.close();
