@@ -40,6 +40,15 @@ test("a long replay leaves room for a fresh change to begin at once", async () =
   expect(seen).toHaveLength(101);
 });
 
+test("replays that hang do not hold up those of another namespace", async () => {
+  const { queue, seen } = aQueue((key) => takes(key.includes("hung") ? 30_000 : 1)(), 16);
+  queue.replay(Array.from({ length: 12 }, (_, index) => `K/hung/${index}`));
+  queue.replay(Array.from({ length: 100 }, (_, index) => `K/well/${index}`));
+  await vi.advanceTimersByTimeAsync(3000);
+  expect(seen).toHaveLength(112);
+  await vi.runAllTimersAsync();
+});
+
 test("a flood of fresh changes does not starve a retry", async () => {
   const { queue, seen } = aQueue(takes(1));
   for (let index = 0; index < 100; index++) queue.add(`K/flood/${index}`);

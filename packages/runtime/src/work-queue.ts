@@ -18,6 +18,8 @@ const OUT_OF_TOUCH_MS = 250;
 const REPLAY_EVERY = 16;
 /** Each call in flight lengthens the server's own queue, in which a fresh change cannot go ahead. */
 const MAX_ACTIVE_REPLAYS = 8;
+/** A replay that takes longer is waiting for something else, such as a dead webhook, and no longer counts. */
+const STUCK_MS = 2000;
 
 /** Nothing: done until the key is added again. A throw is a failure; the others are not. */
 export type Result = void | { readonly kind: "wait"; readonly ms: number } | { readonly kind: "retry" };
@@ -36,7 +38,7 @@ export class WorkQueue {
   readonly #fresh = new Lane();
   readonly #replay = new Lane();
   readonly #active = new Map<string, Promise<void>>();
-  readonly #activeReplays = new Set<string>();
+  readonly #activeReplays = new Map<string, NodeJS.Timeout>();
   readonly #failures = new Map<string, number>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   #work: { reconcile: Reconciler; signal: AbortSignal } | undefined;
@@ -87,8 +89,7 @@ export class WorkQueue {
       if (key === undefined) break;
       const attempt = this.#attempt(key, work.reconcile, work.signal).finally(() => {
         this.#active.delete(key);
-        this.#activeReplays.delete(key);
-        this.#pumpSoon();
+        this.#makeRoom(key);
       });
       this.#active.set(key, attempt);
     }
@@ -104,8 +105,16 @@ export class WorkQueue {
 
   #nextReplay(isBusy: (key: string) => boolean): string | undefined {
     const key = this.#activeReplays.size < MAX_ACTIVE_REPLAYS ? this.#replay.take(isBusy) : undefined;
-    if (key !== undefined) this.#activeReplays.add(key);
+    if (key === undefined) return undefined;
+    const timer = setTimeout(() => this.#makeRoom(key), STUCK_MS);
+    this.#activeReplays.set(key, timer);
     return key;
+  }
+
+  #makeRoom(key: string): void {
+    clearTimeout(this.#activeReplays.get(key));
+    this.#activeReplays.delete(key);
+    this.#pumpSoon();
   }
 
   #isOurs(key: string): boolean {
