@@ -1,4 +1,10 @@
-import { AUTOSCALING_LABEL, PLACEMENT_FINALIZER, placementRefFor, standInRefFor } from "@skerry/api";
+import {
+  AUTOSCALING_LABEL,
+  PLACEMENT_FINALIZER,
+  placementRefFor,
+  STAND_IN_LABEL,
+  standInRefFor,
+} from "@skerry/api";
 import { refOf } from "@skerry/kube";
 import { expect, test } from "vitest";
 import type { Fleet } from "../support/fleet.ts";
@@ -111,5 +117,32 @@ export function restartStories(fleet: Fleet, name: string): void {
     await expect.poll(() => fleet.inMembers(twice)).toEqual([false, false, false]);
     await expect.poll(() => hub.get(standInRefFor(refOf(twice)))).toBeUndefined();
     expect(await fleet.placementOf(twice)).toBeUndefined();
+  });
+
+  test("an heir that nothing binds keeps the copies frozen, and one deleted as an orphan leaves them", async () => {
+    const space = `${name}-heirs`;
+    const [unbound, orphan] = [configMap(space, "unbound"), configMap(space, "orphan")];
+    await hub.put(namespace(space), policy(space), unbound, orphan);
+    for (const object of [unbound, orphan])
+      await expect.poll(() => fleet.inMembers(object)).toEqual([true, true, true]);
+
+    await kill();
+    // What a scheduler leaves that dies having made a stand-in, whose owner is then deleted as an orphan.
+    const { apiVersion, kind, ...standIn } = standInRefFor(refOf(orphan));
+    const metadata = { ...standIn, labels: { [STAND_IN_LABEL]: "true" }, finalizers: [PLACEMENT_FINALIZER] };
+    await hub.put({ apiVersion, kind, metadata, spec: (await fleet.placementOf(orphan))?.spec });
+    await hub.delete(policy(space));
+    for (const object of [unbound, orphan]) {
+      await hub.delete(object);
+      await hub.delete(placementRefFor(refOf(object), () => false));
+    }
+    await hub.put(unbound);
+    await start();
+
+    await expect.poll(() => hub.get(standInRefFor(refOf(orphan)))).toBeUndefined();
+    expect(await fleet.inMembers(orphan)).toEqual([true, true, true]);
+    await expect.poll(() => fleet.placementOf(unbound)).toHaveProperty("spec.frozen.reason", "NoPolicy");
+    await hub.delete(unbound);
+    await expect.poll(() => fleet.inMembers(unbound)).toEqual([false, false, false]);
   });
 }

@@ -96,13 +96,15 @@ export class Scheduling {
       case "withdraw": {
         const owner = ownerUidOf(placement) ?? source?.metadata.uid;
         if (owner) this.#ended.set(key, owner);
-        const spec = withdrawAll(regroup(placement.spec, view.clusters()), fate.action, randomUUID());
+        // The last word is the heir's, and only its stand-in shows that it was deleted as an orphan.
+        const action = standIn && !ownerUidOf(standIn) ? "Release" : fate.action;
+        const spec = withdrawAll(regroup(placement.spec, view.clusters()), action, randomUUID());
         if (isFinished(placement)) return;
         const isWritten = await this.#records.update(placement, spec, signal);
         this.#inherited.delete(key);
         if (isWritten) return;
         const owed = owedByAbsent(spec, this.#answersFor(key));
-        return owed && this.#records.finish(placement, causeOfEnd(fate.action), owed, signal);
+        return owed && this.#records.finish(placement, causeOfEnd(action), owed, signal);
       }
       case "abandon":
         if (isFinished(placement)) return;
@@ -128,7 +130,8 @@ export class Scheduling {
     const record = async (spec: PlacementSpec | undefined) => {
       const standIn = this.#context.view.standInOf(key);
       // Deleting the Placement of an object that nothing binds is how a user lets go of it.
-      if (spec && spec.frozen?.reason !== NO_POLICY) await this.#records.create(source, spec, signal);
+      if (spec && (standIn || spec.frozen?.reason !== NO_POLICY))
+        await this.#records.create(source, spec, signal);
       else if (standIn) await this.#records.dismiss(standIn, signal);
       this.#inherited.delete(key);
     };

@@ -197,6 +197,10 @@ test("each removal is limited to the copies that the backup knows", () => {
   expect(bounds(placement(GOING, { withdrawals }))).toEqual(["1.70", "1.70", "0.5"]);
 });
 
+test("a removal that a Placement and its stand-in both owe is recorded once", () => {
+  expect(keysIn(backUp(placement(GOING), placement({ ...GOING, name: "stand-in" })))).toHaveLength(1);
+});
+
 describe("a restore", () => {
   const identity = object(SKERRY, "Hub", { name: "hub" }, { spec: {} });
   const [hub, ...rest] = backUp(identity, source(), placement()).manifests.map(stored);

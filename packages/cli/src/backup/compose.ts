@@ -127,7 +127,8 @@ function removalsFor(owed: readonly Removal[], kept: readonly KubeObject[]): Man
       .map((object) => identityOf(PendingRemoval.parse(object).spec)),
   );
   const { apiVersion, kind } = pendingRemovals;
-  return owed
+  // A Placement and its stand-in owe the same.
+  return [...new Map(owed.map((spec) => [identityOf(spec), spec])).values()]
     .filter((spec) => !recorded.has(identityOf(spec)))
     .map((spec) => {
       const name = hashedName(

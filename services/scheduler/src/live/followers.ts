@@ -25,7 +25,8 @@ export class Followers {
   #accept(key: string): Change[] {
     const last = this.#view.object(key) && this.#lastSeen.get(key);
     // A Placement that is deleted under a living object takes no copy with it, and so no dependency.
-    const spec = this.#view.placementOf(key)?.spec ?? (last && { ...last, withdrawals: undefined });
+    const placement = this.#view.placementOf(key) ?? this.#view.standInOf(key);
+    const spec = placement?.spec ?? (last && { ...last, withdrawals: undefined });
     if (spec?.dependencies) this.#lastSeen.set(key, spec);
     else this.#lastSeen.delete(key);
     return this.#leaders.set(key, spec);
