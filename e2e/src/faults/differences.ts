@@ -2,6 +2,7 @@ import {
   Cluster,
   clusters,
   conditionOf,
+  isStandIn,
   pendingRemovals,
   Placement,
   placements,
@@ -18,6 +19,7 @@ interface Standing {
   readonly placement: Placement | undefined;
   /** By member, but for one in which the name is somebody else's. */
   readonly copies: ReadonlyMap<string, KubeObject | undefined>;
+  readonly isNameTaken: boolean;
 }
 
 /** Reads every cluster afresh, and says how the fleet is not yet as the client left it. */
@@ -43,6 +45,7 @@ export async function differencesIn(
       source: objects.get(HUB)?.get(key),
       placement: placed.find((placement) => keyOf(sourceRefOf(placement)) === key),
       copies: new Map(members.map((member) => [member, objects.get(member)?.get(key)])),
+      isNameTaken: taken.has(key),
     };
     return [...differencesOf(subject, history, standing)].map((difference) => `${key}: ${difference}`);
   });
@@ -53,13 +56,14 @@ export async function differencesIn(
     .map((object) => Cluster.parse(object))
     .filter(({ status }) => conditionOf(status?.conditions, "Ready")?.status !== "True")
     .map(({ metadata }) => `${metadata.name} is not Ready`);
-  return [...away, ...ofObjects, ...owed];
+  const standIns = placed.filter(isStandIn).map(({ metadata }) => `the stand-in ${metadata.name} remains`);
+  return [...away, ...ofObjects, ...owed, ...standIns];
 }
 
 function* differencesOf(
   subject: Subject,
   history: History,
-  { source, placement, copies }: Standing,
+  { source, placement, copies, isNameTaken }: Standing,
 ): Generator<string> {
   const content = history.wanted.get(subject.key);
   if (!content) {
@@ -87,6 +91,8 @@ function* differencesOf(
   }
   if (placement.spec.move ?? placement.spec.withdrawals?.length) yield "it is still moving";
   if (isDivided && total !== content.replicas) yield `${total} of ${content.replicas} replicas are placed`;
+  if ((conditionOf(placement.status?.conditions, "Applied")?.status === "True") === isNameTaken)
+    yield `its Placement is wrong about being applied: ${placement.status?.summary}`;
   if (!isWorkload) return;
   if (valueAt(source, "status", "observedGeneration") !== source.metadata.generation)
     yield `the hub does not call it observed: ${placement.status?.summary}`;

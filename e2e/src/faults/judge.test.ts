@@ -62,5 +62,17 @@ test.each([
 ])("%s that a member lacks is not observed", (_name, rules, copy) => {
   const judge = aJudge(rules, ["hub", seen(2, { isObserved: true })], ["a", seen(2)], ["b", copy]);
   for (const now of [0, DETECTION_MS + 1]) judge.weighStatus(now, 0);
-  expect(judge.violations).toEqual([expect.stringContaining("b lacked its last edit")]);
+  expect(judge.violations).toContainEqual(expect.stringContaining("b lacked its last edit"));
+});
+
+test.each([
+  [seen(1), [expect.stringContaining("web in b lacked edit 2")]],
+  [seen(3), []],
+])("an edit that was called observed is still owed after the next", (copy, violations) => {
+  const judge = aJudge({ isDuplicated: true }, ["hub", seen(2, { isObserved: true })], ["a", seen(2)]);
+  judge.weighStatus(0, 0);
+  judge.saw("hub", "web", seen(3));
+  judge.saw("b", "web", copy);
+  judge.weighStatus(DETECTION_MS + 1, 0);
+  expect(judge.violations).toEqual(violations);
 });

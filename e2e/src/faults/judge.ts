@@ -30,6 +30,8 @@ export class Judge {
   readonly #newest = new Map<string, number>();
   readonly #down = new Set<string>();
   readonly #flatteringSince = new Map<string, number>();
+  /** For each copy, the oldest edit that the hub called observed, and that has not come. */
+  readonly #promised = new Map<string, { key: string; member: string; edit: number }>();
   #longestFlatteryMs = 0;
 
   constructor(members: readonly string[], rules: Rules) {
@@ -74,7 +76,10 @@ export class Judge {
 
   /** @param ableSince Since when nothing has kept Skerry from reporting. */
   weighStatus(now: number, ableSince: number): void {
-    const flatteries = new Map([...this.#hub].flatMap(([key, claim]) => this.#flatteriesOf(key, claim)));
+    const flatteries = new Map([
+      ...[...this.#hub].flatMap(([key, claim]) => this.#flatteriesOf(key, claim)),
+      ...this.#unkeptPromises(),
+    ]);
     for (const id of this.#flatteringSince.keys()) if (!flatteries.has(id)) this.#flatteringSince.delete(id);
     for (const [id, flattery] of flatteries) {
       const since = this.#flatteringSince.get(id) ?? now;
@@ -108,6 +113,25 @@ export class Judge {
     if (claim.isObserved && lacking)
       found.push([`observed ${key}`, `the hub called ${key} observed, and ${lacking} lacked its last edit`]);
     return found;
+  }
+
+  /** The next edit clears the hub's claim, but does not make it true. */
+  #unkeptPromises(): [id: string, flattery: string][] {
+    for (const [key, { isObserved, edit = 0 }] of this.#hub) {
+      if (!isObserved || !this.#rules.isDuplicated(key)) continue;
+      for (const member of this.#members.keys()) {
+        const what = `${key} in ${member}`;
+        if (!this.#promised.has(what)) this.#promised.set(what, { key, member, edit });
+      }
+    }
+    for (const [what, { key, member, edit }] of this.#promised) {
+      const isMoot = !this.#down.has(member) && (this.#rules.deletedAt(key) ?? 0) > edit;
+      if (isMoot || (this.#newest.get(what) ?? 0) >= edit) this.#promised.delete(what);
+    }
+    return [...this.#promised].map(([what, { edit }]) => [
+      `promised ${what} ${edit}`,
+      `${what} lacked edit ${edit}, which the hub had called observed`,
+    ]);
   }
 
   #mayGo(key: string, edit: number): boolean {

@@ -17,6 +17,11 @@ export const PLANTS = {
     "absenceOf:name=>this.#readiness.absence(name)": "absenceOf:()=>undefined",
     'listing?.type!=="listing"||!listing.complete': 'listing?.type!=="listing"',
   },
+  /** Status calls an edit observed whether or not the members have it. */
+  hurries: {
+    "if(inAll(parts,hasActed))return source.metadata.generation":
+      "if(parts)return source.metadata.generation",
+  },
   /** A watch waits for ever on a dead connection. */
   stalls: { "accept:form.accept,silenceMs:SILENCE_MS": "accept:form.accept,silenceMs:0&&SILENCE_MS" },
 } as const;
