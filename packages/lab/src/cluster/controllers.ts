@@ -11,14 +11,14 @@ const HOUSEKEEPING = [
   "serviceaccount-token-controller",
 ];
 
-const SHARED_FLAGS = {
+const sharedFlags = ({ programs }: Cluster) => ({
   "secure-port": 0,
   "leader-elect": false,
   "kube-api-qps": 500,
   "kube-api-burst": 1000,
-  // etcd 3.4 cannot serve a streaming list.
-  "feature-gates": "WatchListClient=false",
-};
+  // etcd 3.4 cannot serve a streaming list. The gate came with 1.30.
+  ...(programs.apiServerMinor >= 30 && { "feature-gates": "WatchListClient=false" }),
+});
 
 // The defaults are 15 s, 30 s and 5 min. A simulated pod needs no time to warm up.
 const QUICK_AUTOSCALING = {
@@ -30,7 +30,7 @@ const QUICK_AUTOSCALING = {
 export function configureControllerManager(cluster: Cluster): Daemon {
   const { name, layout, credentials } = cluster;
   const argv = commandLine(cluster.programs.controllerManager, {
-    ...SHARED_FLAGS,
+    ...sharedFlags(cluster),
     ...QUICK_AUTOSCALING,
     kubeconfig: configFile(cluster, "controllers.kubeconfig", kubeconfigOf([cluster], "controllerManager")),
     controllers: cluster.controllers === "workloads" ? "*" : HOUSEKEEPING.join(","),
@@ -56,6 +56,6 @@ export function configureScheduler(cluster: Cluster): Daemon {
   const kubeconfig = configFile(cluster, "scheduler.kubeconfig", kubeconfigOf([cluster], "scheduler"));
   return {
     name: `${cluster.name}.scheduler`,
-    argv: commandLine(cluster.programs.scheduler, { ...SHARED_FLAGS, kubeconfig }),
+    argv: commandLine(cluster.programs.scheduler, { ...sharedFlags(cluster), kubeconfig }),
   };
 }
