@@ -40,8 +40,8 @@ export function init(options: InitOptions, signal: AbortSignal): Promise<void> {
   return withHub(options, async (hub) => {
     if (options.wait !== undefined) await untilAnswering(hub, options.wait, signal);
     const isNew = !(await hub.get(HUB_KEY, signal));
-    await requireAdmission(hub, signal);
     if (isNew) await refuseWorkloadControllers(hub, signal);
+    await requireAdmission(hub, signal);
 
     await ensure(hub, manifestAt(namespaceRef(SYSTEM_NAMESPACE)), signal);
     await Promise.all(hubManifests.map((manifest) => hub.apply(manifest, signal)));
