@@ -140,7 +140,7 @@ export function pageStories(fleet: Fleet): void {
 
     test("shows a name and a member's message that are markup as text", async () => {
       const [member] = fleet.members;
-      await member?.put(...refusalOf("configmaps", "marked", `'${MARKUP}'`));
+      await member?.put(...refusalOf("configmaps", "marked", `'${MARKUP}'`, await member.minor()));
       await expect
         .poll(async () => (await member?.kubectl("create configmap marked --dry-run=server"))?.output)
         .toContain(MARKUP);

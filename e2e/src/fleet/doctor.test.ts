@@ -11,11 +11,21 @@ import { ok, refused, run, skerry } from "../support/run.ts";
 const fleet = await useFleet();
 const { hub, members } = fleet;
 
+/** The suite may run with members that are too old for `exec`, of which doctor is right to warn. */
+const minor = await members[0].minor();
+const tooOld = (minor < 30 ? fleet.lab.members : []).map((name) => ({
+  area: "versions",
+  verdict: "warning",
+  message: expect.stringMatching(`^${name} runs Kubernetes v1.${minor}.*exec does not work`),
+}));
+
 test("doctor finds a sound fleet sound, in colour only on a terminal", async () => {
   const line = [process.execPath, ENTRY, "doctor", ...hub.flags].map((word) => `'${word}'`).join(" ");
-  await expect
-    .poll(() => ok(fleet.skerry("doctor")))
-    .toMatch(/^(ok +\w+ +[^\p{Cc}]+\n){7}\n0 failures, 0 warnings.\n$/u);
+  const sound =
+    tooOld.length > 0
+      ? /^(ok +\w+ +[^\p{Cc}]+\n){6}(warning +versions [^\p{Cc}]+\n[^\p{Cc}]+\n){3}\n0 failures, 3 warnings.\n$/u
+      : /^(ok +\w+ +[^\p{Cc}]+\n){7}\n0 failures, 0 warnings.\n$/u;
+  await expect.poll(() => ok(fleet.skerry("doctor"))).toMatch(sound);
   const terminal = `env -u NO_COLOR -u FORCE_COLOR -u CI TERM=xterm-256color ${line}`;
   expect(await ok(run("script", ["-qec", terminal, "/dev/null"]))).toContain("\u001b[32mok");
 });
@@ -46,11 +56,12 @@ test("it names a process without a bus, an outdated hub and a suspended member, 
       verdict: "warning",
       message: expect.stringMatching(/in: ClusterRole skerry:fleet-view$/),
     },
+    ...tooOld,
   ]);
   await refused(fleet.skerry("doctor"));
 
   await Promise.all([stray.stop(), ok(fleet.skerry("init")), ok(fleet.skerry("resume", "cluster/member-3"))]);
-  expect(await trouble()).toEqual([]);
+  expect(await trouble()).toMatchObject(tooOld);
 });
 
 test("it says what a user may not see, and when the cluster is no hub", async () => {

@@ -217,9 +217,9 @@ describe("kinds", () => {
   });
 });
 
-describe("a member's refusal", () => {
+describe("a member's refusal", async () => {
   const [bad, good] = [configMap("refusal", "bad"), configMap("refusal", "good")];
-  const [rule, binding] = refusalOf("configmaps", "bad", "'not in this house'");
+  const [rule, binding] = refusalOf("configmaps", "bad", "'not in this house'", await members[1].minor());
 
   test("is shown on the Placement in the member's words, and holds up nothing else", async () => {
     await members[1].put(rule, binding);

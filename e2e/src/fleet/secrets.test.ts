@@ -62,7 +62,8 @@ test("a Secret arrives, is edited and is repaired, and its values are nowhere on
 test("a member's refusal that quotes a Secret is passed on without the value", async () => {
   const value = randomUUID();
   const quoted = secret("secrets", "quoted", value);
-  await members[1].put(...refusalOf("secrets", "quoted", "'no to ' + string(object.data.password)"));
+  const message = "'no to ' + string(object.data.password)";
+  await members[1].put(...refusalOf("secrets", "quoted", message, await members[1].minor()));
   await expect
     .poll(async () => (await members[1].kubectl("create secret generic quoted --dry-run=server")).status)
     .toBe(1);

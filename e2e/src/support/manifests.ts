@@ -70,9 +70,9 @@ export function clusterPolicy(name: string, resourceSelectors: object[], spec: o
 }
 
 /** An admission policy that refuses core objects of one name, and its binding. The message is CEL. */
-export function refusalOf(resource: string, name: string, message: string): Manifest[] {
+export function refusalOf(resource: string, name: string, message: string, minor = 30): Manifest[] {
   const admission = (kind: string, spec: object) => ({
-    apiVersion: "admissionregistration.k8s.io/v1",
+    apiVersion: `admissionregistration.k8s.io/${minor < 30 ? "v1beta1" : "v1"}`,
     kind,
     metadata: { name },
     spec,

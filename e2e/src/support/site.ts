@@ -9,6 +9,7 @@ import {
   type Ref,
   refOf,
   stringifyJson,
+  valueAt,
 } from "@skerry/kube";
 import { inject } from "vitest";
 import { type Ran, run } from "./run.ts";
@@ -61,6 +62,11 @@ export class Site {
 
   patch(what: Manifest | Ref, patch: object): Promise<KubeObject> {
     return this.kube.patch(referenceTo(what), patch, signal);
+  }
+
+  /** The 34 of Kubernetes 1.34. */
+  async minor(): Promise<number> {
+    return Number(valueAt(await this.kube.transport.request({ path: "/version" }, signal), "minor"));
   }
 
   delete(what: Manifest | Ref): Promise<boolean> {

@@ -39,6 +39,7 @@ const WITH_REAL_NODES = {
 const gatesFor = ({ programs: { apiServerMinor: minor }, hasRealNodes }: Cluster) => [
   // With etcd 3.4 this estimate times out on every quiet resource, which fills the log and stalls a shutdown.
   ...(minor >= 34 ? ["SizeBasedListCostEstimate=false"] : []),
+  ...(minor < 30 ? ["ValidatingAdmissionPolicy=true"] : []),
   // Or an exec would reach the simulated kubelet as SPDY. From 1.38 on, the gate is to be locked.
   ...(minor < 38 && !hasRealNodes ? ["TranslateStreamCloseWebsocketRequests=false"] : []),
 ];
@@ -86,6 +87,10 @@ export function configureApiServer(cluster: Cluster): Daemon {
     "shutdown-watch-termination-grace-period": "1s",
     ...(cluster.controllers === "workloads" ? {} : WITHOUT_WORKLOADS),
     ...(cluster.hasRealNodes ? WITH_REAL_NODES : {}),
+    // Admission policies, which every later version serves unasked.
+    ...(cluster.programs.apiServerMinor < 30 && {
+      "runtime-config": "admissionregistration.k8s.io/v1beta1=true",
+    }),
     "feature-gates": gatesFor(cluster).join(),
   });
 
