@@ -32,10 +32,15 @@ export function drain(member: string, options: DrainOptions, signal: AbortSignal
     spec?.clusters.some(({ name, replicas }) => name === member && replicas !== 0);
 
   return withHub(options, async (hub) => {
+    const held = async () =>
+      [...(await readPlacements(hub, undefined, signal))].filter(([, { spec }]) => isThere(spec));
+    await requireMember(hub, member, signal);
+    // A workload may leave before the second look, and another may arrive after the first.
+    const before = await held();
     await setDrained(hub, member, true, signal);
     const rules = await readRules(hub, undefined, signal);
-    const there = [...(await readPlacements(hub, undefined, signal)).values()].filter(
-      ({ spec }) => runsPods(rules.types.of(spec.resource)) && isThere(spec),
+    const there = [...new Map([...before, ...(await held())]).values()].filter(({ spec }) =>
+      runsPods(rules.types.of(spec.resource)),
     );
     const subjects = (await withSources(hub, there, undefined, signal)).map((subject) => ({
       ...subject,
@@ -78,6 +83,7 @@ export function drain(member: string, options: DrainOptions, signal: AbortSignal
 
 export function undrain(member: string, options: KubeconfigChoice, signal: AbortSignal): Promise<void> {
   return withHub(options, async (hub) => {
+    await requireMember(hub, member, signal);
     await setDrained(hub, member, null, signal);
     console.log(
       `${member} takes workloads again. Divided replicas return by failbackAfter, or by \`skerry rebalance\`.`,
@@ -85,15 +91,12 @@ export function undrain(member: string, options: KubeconfigChoice, signal: Abort
   });
 }
 
-async function setDrained(
-  hub: Kube,
-  member: string,
-  drained: true | null,
-  signal: AbortSignal,
-): Promise<void> {
+async function requireMember(hub: Kube, member: string, signal: AbortSignal): Promise<void> {
   await readHub(hub, signal);
   if (!(await hub.get(clusterRef(member), signal))) {
     throw new UserError(`there is no member named ${member}`, "List them with `skerry get clusters`.");
   }
-  await hub.patch(clusterRef(member), { spec: { drained } }, signal);
 }
+
+const setDrained = (hub: Kube, member: string, drained: true | null, signal: AbortSignal) =>
+  hub.patch(clusterRef(member), { spec: { drained } }, signal);
