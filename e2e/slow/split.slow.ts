@@ -6,6 +6,7 @@ import { applicationStories } from "../src/stories/applications.ts";
 import { restartStories } from "../src/stories/restart.ts";
 import { useFleet } from "../src/support/fleet.ts";
 import { skerry } from "../src/support/run.ts";
+import { heirStories } from "./heir-stories.ts";
 import { scaleOutStories } from "./scale-out.ts";
 
 const fleet = await useFleet({ split: true, name: "split" });
@@ -13,6 +14,7 @@ afterAll(() => skerry("down", "--dir", fleet.lab.dir));
 
 applicationStories(fleet);
 restartStories(fleet, "split-restart");
+heirStories(fleet, "heirs");
 
 test("each service writes as itself", () => {
   const audit = readFileSync(fleet.lab.auditLogs["hub"] ?? "", "utf8");

@@ -1,11 +1,4 @@
-import {
-  AUTOSCALING_LABEL,
-  PLACEMENT_FINALIZER,
-  placementRefFor,
-  STAND_IN_LABEL,
-  standInRefFor,
-} from "@skerry/api";
-import { refOf } from "@skerry/kube";
+import { AUTOSCALING_LABEL } from "@skerry/api";
 import { expect, test } from "vitest";
 import type { Fleet } from "../support/fleet.ts";
 import { autoscalerOf, setLoad } from "../support/load.ts";
@@ -73,76 +66,5 @@ export function restartStories(fleet: Fleet, name: string): void {
     await expect.poll(async () => (await hub.get(web))?.["status"]).toMatchObject({ observedGeneration: 2 });
     // Later stories stop members, which it would report.
     await hub.delete(hpa);
-  });
-
-  test("an object that is replaced takes over the copies, under a Placement of the usual name", async () => {
-    const heir = configMap(name, "heir");
-    await hub.put(heir);
-    await expect.poll(() => fleet.inMembers(heir)).toEqual([true, true, true]);
-    const copies = await fleet.inMembers(heir, "metadata", "uid");
-
-    await kill();
-    await hub.delete(heir);
-    await hub.delete(placementRefFor(refOf(heir), () => false));
-    await hub.put({ ...heir, data: { owner: "second" } });
-    await start();
-
-    await expect.poll(() => fleet.inMembers(heir, "data", "owner")).toEqual(["second", "second", "second"]);
-    await expect.poll(() => hub.get(standInRefFor(refOf(heir)))).toBeUndefined();
-    expect(await fleet.placementOf(heir)).toHaveProperty("spec.clusters.length", 3);
-    expect(await fleet.inMembers(heir, "metadata", "uid")).toEqual(copies);
-  });
-
-  test("an object that is replaced, and deleted again before it has a new Placement, leaves no copy", async () => {
-    const twice = configMap(name, "twice");
-    const placement = placementRefFor(refOf(twice), () => false);
-    const finalizers = async () => (await fleet.placementOf(twice))?.metadata.finalizers;
-    await hub.put(twice);
-    await expect.poll(() => fleet.inMembers(twice)).toEqual([true, true, true]);
-    // This keeps the old Placement for as long as a lagging view might.
-    await hub.patch(placement, { metadata: { finalizers: [PLACEMENT_FINALIZER, "example.test/slow"] } });
-
-    await kill();
-    await hub.delete(twice);
-    await hub.delete(placement);
-    await hub.put(twice);
-    await start();
-    await expect.poll(finalizers).toEqual(["example.test/slow"]);
-    // What the scheduler has only in memory is lost here.
-    await kill();
-    await hub.delete(twice);
-    await hub.patch(placement, { metadata: { finalizers: null } });
-    await start();
-
-    await expect.poll(() => fleet.inMembers(twice)).toEqual([false, false, false]);
-    await expect.poll(() => hub.get(standInRefFor(refOf(twice)))).toBeUndefined();
-    expect(await fleet.placementOf(twice)).toBeUndefined();
-  });
-
-  test("an heir that nothing binds keeps the copies frozen, and one deleted as an orphan leaves them", async () => {
-    const space = `${name}-heirs`;
-    const [unbound, orphan] = [configMap(space, "unbound"), configMap(space, "orphan")];
-    await hub.put(namespace(space), policy(space), unbound, orphan);
-    for (const object of [unbound, orphan])
-      await expect.poll(() => fleet.inMembers(object)).toEqual([true, true, true]);
-
-    await kill();
-    // What a scheduler leaves that dies having made a stand-in, whose owner is then deleted as an orphan.
-    const { apiVersion, kind, ...standIn } = standInRefFor(refOf(orphan));
-    const metadata = { ...standIn, labels: { [STAND_IN_LABEL]: "true" }, finalizers: [PLACEMENT_FINALIZER] };
-    await hub.put({ apiVersion, kind, metadata, spec: (await fleet.placementOf(orphan))?.spec });
-    await hub.delete(policy(space));
-    for (const object of [unbound, orphan]) {
-      await hub.delete(object);
-      await hub.delete(placementRefFor(refOf(object), () => false));
-    }
-    await hub.put(unbound);
-    await start();
-
-    await expect.poll(() => hub.get(standInRefFor(refOf(orphan)))).toBeUndefined();
-    expect(await fleet.inMembers(orphan)).toEqual([true, true, true]);
-    await expect.poll(() => fleet.placementOf(unbound)).toHaveProperty("spec.frozen.reason", "NoPolicy");
-    await hub.delete(unbound);
-    await expect.poll(() => fleet.inMembers(unbound)).toEqual([false, false, false]);
   });
 }
