@@ -7,6 +7,8 @@ export default defineConfig({
     globalSetup: "../src/support/shared-lab.ts",
     // Each file has a lab of its own, and mostly waits for it.
     maxWorkers: 2,
+    // A story that fails may leave members stopped, and each later one would wait out its time.
+    bail: 1,
     testTimeout: 600_000,
     hookTimeout: 300_000,
     expect: { poll: { timeout: 180_000, interval: 100 } },
