@@ -164,11 +164,16 @@ describe("the chart", () => {
 
   test.each(["pushed", "pulling"])("logs and exec reach a pod in the member %s", async (member) => {
     const there = ["deployment/web", "-n", "shop", "--member", member];
-    expect(await ok(user.skerry("logs", ...there))).toContain("serving web-");
+    // A join by pull reloads NATS, and a session may find that it was broken some 20 s later.
+    await expect.poll(() => ok(user.skerry("logs", ...there))).toContain("serving web-");
     const script =
       "head() { /bin/busybox head $@; }; /bin/busybox yes | head -c 3000000; hostname >&2; exit 7";
-    const { status, stdout, output } = await user.skerry("exec", ...there, "--", "sh", "-c", script);
-    expect([status, stdout.length, output.slice(stdout.length)]).toEqual([
+    const exec = () => user.skerry("exec", ...there, "--", "sh", "-c", script);
+    let ran;
+    await expect
+      .poll(async () => (ran = await exec()).output)
+      .not.toMatch(/the watcher (has not listed|is not running)|no connection to NATS/);
+    expect([ran.status, ran.stdout.length, ran.output.slice(ran.stdout.length)]).toEqual([
       7,
       3_000_000,
       expect.stringContaining("web-"),
