@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** By path, so that `basics/` has the machine to itself before the shared lab starts for `fleet/`. */
+/** By path, so that `basics/` is over before the shared lab starts for `fleet/`. */
 class ByPath extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
     return files.toSorted((a, b) => a.moduleId.localeCompare(b.moduleId));
@@ -13,6 +13,7 @@ export default defineConfig({
     include: ["src/**/*.test.ts"],
     globalSetup: "src/support/shared-lab.ts",
     fileParallelism: false,
+    isolate: false,
     sequence: { sequencer: ByPath },
     testTimeout: 180_000,
     hookTimeout: 600_000,

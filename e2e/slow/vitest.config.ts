@@ -1,4 +1,30 @@
+import { basename } from "node:path";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** The longest first, so that no worker is left alone with one at the end. */
+const LONG = [
+  "scheduling",
+  "arrival",
+  "split",
+  "restore",
+  "lifecycle",
+  "install",
+  "faults",
+  "events",
+  "outages",
+];
+
+const rankOf = ({ moduleId }: TestSpecification) => {
+  const rank = LONG.indexOf(basename(moduleId, ".slow.ts"));
+  return rank < 0 ? LONG.length : rank;
+};
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    return files.toSorted((a, b) => rankOf(a) - rankOf(b) || a.moduleId.localeCompare(b.moduleId));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -6,7 +32,8 @@ export default defineConfig({
     include: ["*.slow.ts"],
     globalSetup: "../src/support/shared-lab.ts",
     // Each file has a lab of its own, and mostly waits for it.
-    maxWorkers: 2,
+    maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
     // A story that fails may leave members stopped, and each later one would wait out its time.
     bail: 1,
     testTimeout: 600_000,
