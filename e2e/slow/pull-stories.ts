@@ -4,7 +4,7 @@ import { connect, nkeyAuthenticator } from "@nats-io/transport-node";
 import { BUS_ACCESS, clusterRef, MEMBERSHIP, readSecret, systemSecret } from "@skerry/api";
 import { Bus, parseServer, subjectsOf } from "@skerry/bus";
 import { Kube } from "@skerry/kube";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { configMap, deployment, EVENLY, namespace, policy, secret } from "../src/support/manifests.ts";
 import { connectTo } from "../src/support/nats.ts";
 import { ok, refused } from "../src/support/run.ts";
@@ -32,10 +32,15 @@ export function pullStories(fleet) {
     onTestFinished(() => nats.close());
     return nats;
   }
+  /** The broker's first clear answer. It may hang up without one, above all while it reloads. */
   const isAdmitted = (seed) =>
-    signIn(seed).then(
-      (nats) => nats.close().then(() => true),
-      (error) => (/authorization/i.test(error.message) ? false : error),
+    vi.waitFor(
+      () =>
+        signIn(seed).then(
+          (nats) => nats.close().then(() => true),
+          (error) => (/authorization/i.test(error.message) ? false : Promise.reject(error)),
+        ),
+      { timeout: 60_000 },
     );
 
   describe("a pull member", () => {

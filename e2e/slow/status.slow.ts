@@ -28,6 +28,8 @@ const jobSpec = (spec = {}, image = "app:1") => ({
 });
 const job = (path: string, spec = {}, image = "app:1") =>
   object("batch/v1", "Job", path, jobSpec(spec, image));
+/** A drift that changes no pod, in one of the few fields of a StatefulSet that every version lets change. */
+const PARTITIONED = { spec: { updateStrategy: { rollingUpdate: { partition: 1 } } } };
 const BY_HELM = { annotations: { "meta.helm.sh/release-name": "shop" } };
 
 const statusOf = async (manifest: Manifest) => (await hub.get(manifest))?.["status"];
@@ -163,7 +165,7 @@ describe("built-in kinds", () => {
   test("a StatefulSet rolls out, and its observed generation is the hub's though the members' differ", async () => {
     await hub.put(store);
     await ok(hub.kubectl("-n split rollout status statefulset/store --timeout=120s"));
-    await members[0].patch(store, { spec: { revisionHistoryLimit: 1 } });
+    await members[0].patch(store, PARTITIONED);
     await expect.poll(() => fleet.inMembers(store, "status", "observedGeneration")).toEqual([3, 1, 1]);
 
     await hub.put(workload("StatefulSet", "split/store", { replicas: 3 }, {}, "app:2"));
@@ -366,7 +368,7 @@ test("a suspended member and its drift show in the conditions", async () => {
   expect(await condition(store, "Progressing")).toMatchObject({ status: "Unknown", reason: "Suspended" });
   await ok(hub.kubectl("-n split rollout status statefulset/store --timeout=60s"));
 
-  await members[1].patch(store, { spec: { revisionHistoryLimit: 1 } });
+  await members[1].patch(store, PARTITIONED);
   await expect
     .poll(() => fleet.condition(store, "Applied"))
     .toMatchObject({ status: "False", reason: "Drifted" });

@@ -48,12 +48,15 @@ const AWKWARD = {
   ),
 };
 
+/** Before 1.34 an API server adds them to templates. */
+const withoutEmptyTimes = (key, value) => (key === "creationTimestamp" && value === null ? undefined : value);
+
 /** All but what each API server writes for itself, and Skerry's marks. */
 function contentOf({ metadata, ...rest }) {
   const theirs = (entries = {}) =>
     Object.entries(entries).filter(([key]) => !/^(skerry.dev|kubectl.kubernetes.io)\//.test(key));
   return {
-    ...without(rest, "status"),
+    ...JSON.parse(JSON.stringify(without(rest, "status"), withoutEmptyTimes)),
     name: metadata.name,
     labels: theirs(metadata.labels),
     annotations: theirs(metadata.annotations),
