@@ -4,15 +4,16 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** The longest first, so that no worker is left alone with one at the end. */
 const LONG = [
+  "install",
   "scheduling",
   "arrival",
   "split",
   "restore",
   "lifecycle",
-  "install",
   "faults",
   "events",
   "outages",
+  "room",
 ];
 
 const rankOf = ({ moduleId }: TestSpecification) => {

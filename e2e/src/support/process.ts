@@ -7,7 +7,8 @@ export const startNode = (...args: string[]) => startProgram(process.execPath, a
 
 /** Starts a program, which ends with the test at the latest. */
 export function startProgram(program: string, args: readonly string[]) {
-  const child = spawn(program, args);
+  // Linux shares the cores among sessions first. In the tests' own, it would starve beside the labs' servers.
+  const child = spawn(program, args, { detached: true });
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log += text));
   const closed = once(child, "close");

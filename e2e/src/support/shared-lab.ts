@@ -16,6 +16,9 @@ declare module "vitest" {
 export default function setup(project: TestProject) {
   const scratch = mkdtempSync(join(tmpdir(), "skerry-test-"));
   project.provide("scratch", scratch);
+  // Dozens of servers share few cores. So they need a fifth less CPU, for a quarter more memory.
+  process.env["GOGC"] ??= "400";
+  process.env["GOMAXPROCS"] ??= "1";
 
   const clearUp = () => {
     for (const name of readdirSync(scratch)) {

@@ -1,12 +1,18 @@
-import type { ProcessTable } from "../processes/table.ts";
+import type { Daemon, ProcessTable } from "../processes/table.ts";
 import { configureApiServer } from "./api-server.ts";
 import type { Cluster } from "./cluster.ts";
 import { configureControllerManager, configureScheduler } from "./controllers.ts";
 import { configureEtcd } from "./etcd.ts";
 
+/** All that these programs take from the caller's environment: how Go trades memory and threads for time. */
+function tuned(daemon: Daemon): Daemon {
+  const { GOGC, GOMAXPROCS } = process.env;
+  return { ...daemon, env: { GOGC, GOMAXPROCS, ...daemon.env } };
+}
+
 export async function startApi(table: ProcessTable, cluster: Cluster, signal: AbortSignal): Promise<void> {
-  await table.start(configureEtcd(cluster), signal);
-  await table.start(configureApiServer(cluster), signal);
+  await table.start(tuned(configureEtcd(cluster)), signal);
+  await table.start(tuned(configureApiServer(cluster)), signal);
 }
 
 export async function startControllers(
@@ -14,6 +20,6 @@ export async function startControllers(
   cluster: Cluster,
   signal: AbortSignal,
 ): Promise<void> {
-  if (cluster.controllers === "workloads") await table.start(configureScheduler(cluster), signal);
-  if (cluster.controllers !== "none") await table.start(configureControllerManager(cluster), signal);
+  if (cluster.controllers === "workloads") await table.start(tuned(configureScheduler(cluster)), signal);
+  if (cluster.controllers !== "none") await table.start(tuned(configureControllerManager(cluster)), signal);
 }
