@@ -22,16 +22,25 @@ export const partitionOf = (namespace: string): string => (namespace ? known.mem
 
 /** A key that names an object ends in `namespace/name`. Every other key belongs to the whole fleet. */
 export function partitionOfKey(key: string): string {
-  const parts = key.split("/");
-  return partitionOf(parts.length >= 3 ? (parts.at(-2) ?? "") : "");
+  const end = key.lastIndexOf("/");
+  const start = end > 0 ? key.lastIndexOf("/", end - 1) : -1;
+  return partitionOf(start < 0 ? "" : key.slice(start + 1, end));
 }
 
 export const partitionIn = (prefix: string, subject: string): string =>
   subject.slice(prefix.length + 1, subject.indexOf(".", prefix.length + 1));
 
+const PLAIN = /^[A-Za-z0-9-]*$/;
+
+/** Mostly of kinds, which every subject has. */
+const escapes = new LRUCache<string, string>({
+  max: 1000,
+  memoMethod: (text) => text.replaceAll(/[^A-Za-z0-9-]/g, (unit) => `_${unit.charCodeAt(0).toString(16)}_`),
+});
+
 /** Any text as one token. No two texts share one, and none is a wildcard or begins with `~`. */
 export function tokenOf(text: string): string {
-  const escaped = text.replaceAll(/[^A-Za-z0-9-]/g, (unit) => `_${unit.charCodeAt(0).toString(16)}_`);
+  const escaped = PLAIN.test(text) ? text : escapes.memo(text);
   return escaped.length > MAX_TOKEN ? `__${digestOf(text)}` : escaped || "_";
 }
 

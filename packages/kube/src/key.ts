@@ -15,6 +15,14 @@ export function groupKindOf({ apiVersion, kind }: Kind): string {
 export const keyOf = (ref: Ref): string => `${groupKindOf(ref)}/${ref.namespace ?? ""}/${ref.name}`;
 
 export function splitKey(key: string): { groupKind: string; namespace: string; name: string } {
-  const [groupKind = "", namespace = "", name = ""] = key.split("/");
-  return { groupKind, namespace, name };
+  // Every queue asks this of every key, and `split` takes several times as long.
+  const first = endOfPart(key, 0);
+  const second = endOfPart(key, first + 1);
+  const name = key.slice(second + 1, endOfPart(key, second + 1));
+  return { groupKind: key.slice(0, first), namespace: key.slice(first + 1, second), name };
+}
+
+function endOfPart(key: string, from: number): number {
+  const slash = key.indexOf("/", from);
+  return slash < 0 ? key.length : slash;
 }
