@@ -64,6 +64,32 @@ test("a value above the broker's limit arrives, and leaves nothing behind", asyn
   await expect.poll(() => live.get("key")?.kind).toBe("again");
 });
 
+test("a writer beside a mirror knows each value, part and tombstone, also one that was cleared away", async () => {
+  const topic = interests("beside");
+  const [first, session] = [await (await aSession()).writer(topic), await aSession()];
+  const keys = ["plain", "replaced", "cleared", "deleted", "large", "late"];
+  for (const key of keys.slice(0, 4)) await first.put(key, value("one"));
+  const mirror = await session.mirror(topic);
+  await first.delete("cleared");
+  await expect.poll(() => mirror.get("cleared")).toBeUndefined();
+  await first.clearTombstones(Infinity);
+  await first.delete("deleted");
+  await first.put("large", value("x".repeat(1_500_000)));
+  await Promise.all(["replaced", "late"].map((key) => first.put(key, value("two"))));
+
+  const writer = await session.writer(topic);
+  expect(keys.map((key) => writer.get(key)?.slice(0, 3))).toEqual([
+    "one",
+    "two",
+    undefined,
+    undefined,
+    "xxx",
+    "two",
+  ]);
+  await Promise.all(keys.map((key) => writer.put(key, value("three"))));
+  expect(await stored(topic)).toBe(keys.length);
+});
+
 test("a message that does not parse is reported and skipped", async () => {
   const topic = interests("garbage");
   const session = await aSession();

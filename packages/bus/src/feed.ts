@@ -15,6 +15,8 @@ import { HEARTBEAT_MS, type Line, MISSED_HEARTBEATS } from "./steward.ts";
 import type { Topic } from "./topic.ts";
 
 export interface Feed {
+  /** The messages up to this sequence are left out. */
+  readonly after: number;
   message(message: JsMsg): void;
   /** Nothing is on its way: what was delivered so far is the whole stream. Called each time that is so. */
   drained(): void;
@@ -41,9 +43,10 @@ export async function follow(
   const consumer = await stream.consumers.getBoundPushConsumer(delivery);
   const messages = await consumer.consume({
     callback(message) {
-      const { deliverySequence, pending } = message.info;
+      const { deliverySequence, streamSequence, pending } = message.info;
       if (deliverySequence !== ++received) return fail("a message was lost");
-      feed.message(message);
+      // A node that trails the stream's leader starts earlier than it is asked to.
+      if (streamSequence > feed.after) feed.message(message);
       if (pending === 0) feed.drained();
     },
   });
@@ -67,7 +70,7 @@ export async function follow(
   };
   heed().catch((error: unknown) => fail(String(error)));
 
-  const { pending, delivered } = await steward.feed(topic.stream, topic.prefix, id);
+  const { pending, delivered } = await steward.feed(topic.stream, topic.prefix, id, feed.after);
   isMade = true;
   if (pending === 0 && delivered === received) feed.drained();
 }

@@ -5,9 +5,11 @@
  * `failure` says why, and the caller begins a new one and reads everything again. Starting is the only
  * way to recover, so a restarted, wiped or replaced broker needs no code of its own.
  */
+import { setImmediate } from "node:timers/promises";
 import { messageOf } from "@skerry/kube";
 import { type Feed, follow } from "./feed.ts";
 import { Mirror } from "./mirror.ts";
+import { Positions } from "./positions.ts";
 import { Decoder, type Entry } from "./record.ts";
 import type { Line } from "./steward.ts";
 import { partitionIn, subjectOf } from "./subject.ts";
@@ -15,6 +17,8 @@ import type { MemberTopic, Topic } from "./topic.ts";
 import { type Share, Writer } from "./writer.ts";
 
 const TOMBSTONE_SWEEP_MS = 60_000;
+/** So many values are taken from a mirror before other work has a turn. */
+const BATCH = 1000;
 
 /** A message that does not parse is skipped, after this is told. */
 export type OnUnreadable = (subject: string, cause: string) => void;
@@ -29,8 +33,11 @@ export interface MemberBus {
   ): Promise<Writer<Value, Memo>>;
 }
 
+type Accept<Value> = (subject: string, sequence: number, entry: Entry<Value> | undefined) => void;
+
 interface Shared {
   readonly mirror: Promise<Mirror<unknown>>;
+  readonly positions: Positions;
   readonly end: AbortController;
   readers: number;
 }
@@ -82,10 +89,12 @@ export class Session {
     });
     const recall = async (partitions?: ReadonlySet<string>) => {
       const reading = new AbortController();
-      const accept: typeof writer.recall = (subject, ...rest) => {
+      const accept: Accept<Value> = (subject, ...rest) => {
         if (partitions?.has(partitionIn(topic.prefix, subject)) ?? true) writer.recall(subject, ...rest);
       };
-      await this.#read(topic, accept, () => reading.abort(), reading.signal).finally(() => reading.abort());
+      const after = await this.#fromMirror(topic, accept);
+      const end = () => reading.abort();
+      await this.#read(topic, accept, end, reading.signal, { after }).finally(end);
     };
     await (share ? share.follow({ gain: recall, lose: (lost) => writer.forget(lost) }, signal) : recall());
     signal.throwIfAborted();
@@ -107,7 +116,7 @@ export class Session {
       (_subject, _sequence, entry) => entry && accept(entry),
       () => {},
       signal,
-      partition,
+      { partition },
     );
   }
 
@@ -139,21 +148,39 @@ export class Session {
   #share<Value>(topic: Topic<Value>): Shared {
     const mirror = new Mirror<Value>();
     const end = new AbortController();
-    const accept = (_subject: string, _sequence: number, entry?: Entry<Value>) =>
-      entry && mirror.accept(entry);
+    const positions = new Positions();
+    const accept: Accept<Value> = (subject, sequence, entry) => {
+      positions.note(subject, sequence, entry);
+      if (entry) mirror.accept(entry);
+    };
     const reading = this.#read(topic, accept, () => mirror.drain(), end.signal);
-    const shared = { mirror: reading.then(() => mirror as Mirror<unknown>), end, readers: 0 };
+    const shared = { mirror: reading.then(() => mirror as Mirror<unknown>), positions, end, readers: 0 };
     this.#mirrors.set(topic.prefix, shared);
     return shared;
+  }
+
+  /** Tells of what a mirror has read already, if there is one. Returns the sequence that this has reached. */
+  async #fromMirror<Value>({ prefix }: Topic<Value>, accept: Accept<Value>): Promise<number> {
+    const shared = this.#mirrors.get(prefix);
+    const mirror = await shared?.mirror.catch(() => undefined);
+    if (!shared || !mirror) return 0;
+
+    const { end } = shared.positions;
+    let count = 0;
+    for (const [key, sequence] of shared.positions.upTo(end)) {
+      accept(subjectOf(prefix, key), sequence, { key, value: mirror.get(key) as Value });
+      if (++count % BATCH === 0) await setImmediate();
+    }
+    return Math.min(end, shared.positions.end);
   }
 
   /** Resolves when the stream is first drained, and goes on reading until the signal aborts. */
   async #read<Value>(
     topic: Topic<Value>,
-    accept: (subject: string, sequence: number, entry: Entry<Value> | undefined) => void,
+    accept: Accept<Value>,
     drained: () => void,
     signal: AbortSignal,
-    partition?: string,
+    { partition, after = 0 }: { partition?: string | undefined; after?: number } = {},
   ): Promise<void> {
     const decoder = new Decoder(topic);
     const decode = (subject: string, data: Uint8Array) => {
@@ -170,6 +197,7 @@ export class Session {
         reject(error);
       };
       const feed: Feed = {
+        after,
         message: ({ subject, seq, data }) => accept(subject, seq, decode(subject, data)),
         drained: () => {
           resolve();

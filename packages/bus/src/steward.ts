@@ -16,8 +16,8 @@ export type Backlog = z.infer<typeof Backlog>;
 export interface Steward {
   /** Where the consumer of this id is to deliver. */
   inboxOf(stream: Stream, id: string): string;
-  /** Makes the stream if need be, and a consumer of all that is under the prefix. */
-  feed(stream: Stream, prefix: string, id: string): Promise<Backlog>;
+  /** Makes the stream if need be, and a consumer of what is under the prefix and after the sequence. */
+  feed(stream: Stream, prefix: string, id: string, after: number): Promise<Backlog>;
   drop(stream: Stream, sequence: number): Promise<unknown>;
   purge(stream: Stream, subject: string): Promise<unknown>;
 }
@@ -34,7 +34,7 @@ export function stewardOf(link: Link): Steward {
   const inboxOf = ({ inbox }: Stream, id: string) => `${inbox}.${id}`;
   return {
     inboxOf,
-    async feed(stream, prefix, id) {
+    async feed(stream, prefix, id, after) {
       const { name, subjects, maxAgeMs = 0 } = stream;
       await ensureStream(link, {
         name,
@@ -47,7 +47,9 @@ export function stewardOf(link: Link): Steward {
         deliver_subject: inboxOf(stream, id),
         idle_heartbeat: nanos(HEARTBEAT_MS),
         filter_subject: `${prefix}.>`,
-        deliver_policy: DeliverPolicy.All,
+        ...(after > 0
+          ? { deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: after + 1 }
+          : { deliver_policy: DeliverPolicy.All }),
         ack_policy: AckPolicy.None,
         flow_control: true,
         mem_storage: true,

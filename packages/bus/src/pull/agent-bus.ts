@@ -25,8 +25,8 @@ export class AgentBus extends Session {
   private constructor(nats: NatsConnection, member: string, onUnreadable: OnUnreadable) {
     const steward: Steward = {
       inboxOf: (_stream, id) => `${subjectsOf(member).feed}.${id}`,
-      feed: async (_stream, prefix, id) =>
-        Backlog.parse((await ask(nats, member, { to: "feed", prefix, id })).backlog),
+      feed: async (_stream, prefix, id, after) =>
+        Backlog.parse((await ask(nats, member, { to: "feed", prefix, id, after })).backlog),
       drop: (_stream, sequence) => ask(nats, member, { to: "drop", sequence }),
       purge: (_stream, subject) => ask(nats, member, { to: "purge", subject }),
     };

@@ -34,11 +34,12 @@ export async function attend(link: Link, member: string, emit: Emit, signal: Abo
   async function answer(request: Ask): Promise<Answer> {
     switch (request.to) {
       case "feed": {
-        const stream = [to, from].find(({ subjects }) => request.prefix.startsWith(subjects.slice(0, -1)));
-        if (!stream) return { refusal: `${request.prefix} is no topic of ${member}` };
+        const { prefix, id, after } = request;
+        const stream = [to, from].find(({ subjects }) => prefix.startsWith(subjects.slice(0, -1)));
+        if (!stream) return { refusal: `${prefix} is no topic of ${member}` };
         if ((await consumersOf(stream)) >= MAX_CONSUMERS)
           return { refusal: `${stream.name} has ${MAX_CONSUMERS} consumers already` };
-        return { backlog: await steward.feed({ ...stream, inbox: feed }, request.prefix, request.id) };
+        return { backlog: await steward.feed({ ...stream, inbox: feed }, prefix, id, after) };
       }
       case "drop":
         // Asked twice, it finds nothing. A message that stays fails the next write to its subject.
