@@ -1,5 +1,5 @@
 import { epochOf } from "@skerry/api";
-import { type Desired, desiredKey, type Mirror, splitDesiredKey } from "@skerry/bus";
+import { type Desired, desiredKey, type Mirror, type Outcome, splitDesiredKey } from "@skerry/bus";
 
 const STRAGGLER_MS = 30_000;
 
@@ -27,6 +27,12 @@ export class Orders {
       .sort()
       .map((producer) => this.#mirror.get(desiredKey(producer, key)))
       .find((order) => order?.joined === this.#joined && epochOf(order.version) === this.#epoch);
+  }
+
+  /** There is something to do that has not been tried. */
+  isNews(key: string, outcome: Outcome | undefined): boolean {
+    const order = this.get(key);
+    return order !== undefined && order.action !== "hold" && order.digest !== outcome?.digest;
   }
 
   /**

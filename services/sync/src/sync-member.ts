@@ -8,6 +8,8 @@ import { Users } from "./users.ts";
 
 /** Each member has a queue of its own, so a slow one delays no other. */
 const CONCURRENCY = 16;
+/** So many of the latest orders that came while no sync was at work still count as fresh changes. */
+const MAX_NEWS = 100;
 
 /** Makes one member match its desired state, once the member itself has confirmed whose it is. */
 export async function syncMember(member: MemberContext, signal: AbortSignal): Promise<void> {
@@ -50,5 +52,7 @@ export async function syncMember(member: MemberContext, signal: AbortSignal): Pr
     signal,
   );
   queue.replay([...orders.keys(), ...sync.outcomes.keys()]);
+  const news = orders.keys().filter((key) => orders.isNews(key, answers.get(key)));
+  news.slice(-MAX_NEWS).forEach(wake);
   await queue.run((key) => reconcile(sync, key, signal), signal);
 }
