@@ -9,6 +9,7 @@ import { runServices } from "../src/support/process.ts";
 import { createNode, podOf } from "../src/support/room.ts";
 import { ok, skerry } from "../src/support/run.ts";
 import { signal, Site } from "../src/support/site.ts";
+import { catchUpStories } from "./catch-up-stories.ts";
 
 const servers = await Promise.all([
   startApiServer({ name: "hub" }, signal),
@@ -19,16 +20,9 @@ afterAll(() => Promise.all(servers.map((server) => server.close())));
 const [hub, member, nats] = [new Site(servers[0]), new Site(servers[1]), servers[2]];
 
 const WEB = roomKeys.tally("Deployment.apps/default/web");
-const startServices = () =>
-  runServices(
-    "watcher",
-    "status",
-    ...hub.flags,
-    "--nats",
-    nats.natsUrl,
-    "--events-nats",
-    nats.eventsPublisherUrl,
-  );
+const start = (...services) =>
+  runServices(...services, ...hub.flags, "--nats", nats.natsUrl, "--events-nats", nats.eventsPublisherUrl);
+const startServices = () => start("watcher", "status");
 const create = (...manifests) =>
   Promise.all(manifests.map((manifest) => member.kube.create(manifest, signal)));
 const setStatus = (manifest, status) => member.kube.patch(refOf(manifest), { status }, signal, "status");
@@ -138,4 +132,12 @@ test("a member's room reaches the bus and its Cluster, and only news is written"
   await expect
     .poll(() => [published.get(roomKeys.node("small")), published.get(WEB)])
     .toEqual([undefined, undefined]);
+});
+
+catchUpStories({
+  hub,
+  member,
+  hubServer: servers[0],
+  nats,
+  start: () => start("watcher", "scheduler", "dispatcher", "sync"),
 });

@@ -46,6 +46,7 @@ export {
   scalerOf,
 } from "./topics/observed.ts";
 export { type Outcome, outcomes } from "./topics/outcome.ts";
+export { hubProgress, memberProgress, type Progress } from "./topics/progress.ts";
 export {
   type NodeRoom,
   QuotaRoom,

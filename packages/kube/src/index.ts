@@ -10,6 +10,7 @@ export {
   withoutZeros,
 } from "./amounts.ts";
 export { ApiError, hasCode, isConflict, KindNotServed } from "./api-error.ts";
+export { catchUp, type Change, type Missed } from "./catch-up.ts";
 export { certificatesIn, holderOf, PROOF_SCHEME, proveCertificate } from "./certificate-proof.ts";
 export { CHANNEL, EXEC_PROTOCOL, frameOf } from "./channels.ts";
 export { type Collection, FIELD_MANAGER, Kube } from "./client.ts";

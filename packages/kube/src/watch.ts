@@ -8,22 +8,18 @@
  * After any failure the collection is listed again, where client-go would resume. A server that comes
  * back may have been restored or wiped, and would then wait in silence for a revision from the future.
  */
-import { StringDecoder } from "node:string_decoder";
-import * as z from "zod";
-import { ApiError, hasCode } from "./api-error.ts";
+import { hasCode } from "./api-error.ts";
 import type { Collection, Kube } from "./client.ts";
 import { type Form, OBJECTS } from "./form.ts";
-import { parseJson } from "./json.ts";
 import type { KubeObject } from "./object.ts";
 import { backoff, pause } from "./pause.ts";
+import { requestWatch } from "./watch-request.ts";
 
 /**
  * The server ends each watch after this long, and the next resumes without a list. That is the only
  * sign of life on a quiet collection, for which a server need send no bookmark.
  */
 const SERVER_TIMEOUT_S = 24;
-/** Silence beyond the server's time-out means a dead link. */
-const SILENCE_MS = 30_000;
 const MAX_BACKOFF_MS = 3000;
 
 export type WatchEvent<Item = KubeObject> =
@@ -33,28 +29,25 @@ export type WatchEvent<Item = KubeObject> =
   | { readonly type: "deleted"; readonly object: Item }
   | { readonly type: "failed"; readonly error: unknown };
 
-const Line = z.discriminatedUnion("type", [
-  z.object({
-    type: z.enum(["ADDED", "MODIFIED", "DELETED", "BOOKMARK"]),
-    object: z.looseObject({ metadata: z.looseObject({ resourceVersion: z.string() }) }),
-  }),
-  z.object({ type: z.literal("ERROR"), object: z.unknown() }),
-]);
+export interface Watched extends Collection {
+  /** The caller knows the collection up to this revision, so it is not listed until something fails. */
+  readonly after?: string | undefined;
+}
 
-export const watch = (kube: Kube, collection: Collection, signal: AbortSignal, pageSize?: number) =>
+export const watch = (kube: Kube, collection: Watched, signal: AbortSignal, pageSize?: number) =>
   watchAs(OBJECTS, kube, collection, signal, pageSize);
 
 export async function* watchAs<Item>(
   form: Form<Item>,
   kube: Kube,
-  collection: Collection,
+  collection: Watched,
   signal: AbortSignal,
   pageSize?: number,
 ): AsyncGenerator<WatchEvent<Item>, void> {
   let failures = 0;
-  while (!signal.aborted) {
+  for (let known = collection.after; !signal.aborted; known = undefined) {
     try {
-      let resourceVersion = yield* list(form, kube, collection, signal, pageSize);
+      let resourceVersion = known ?? (yield* list(form, kube, collection, signal, pageSize));
       for (;;) {
         const began = performance.now();
         resourceVersion = yield* follow(form, kube, collection, resourceVersion, signal);
@@ -96,40 +89,13 @@ async function* follow<Item>(
   from: string,
   signal: AbortSignal,
 ) {
-  const query = {
-    watch: true,
-    resourceVersion: from,
-    allowWatchBookmarks: true,
-    timeoutSeconds: SERVER_TIMEOUT_S,
-    labelSelector: collection.labelSelector,
-    fieldSelector: collection.fieldSelector,
-  };
-  const path = await kube.pathOf(collection, signal);
-  const { body } = await kube.transport.open(
-    { path, query, accept: form.accept, silenceMs: SILENCE_MS },
-    signal,
-  );
-
+  const request = { after: from, seconds: SERVER_TIMEOUT_S, accept: form.accept };
   let resourceVersion = from;
-  for await (const text of linesOf(body)) {
-    const line = Line.parse(parseJson(text));
-    if (line.type === "ERROR") throw new ApiError(500, line.object);
+  for await (const line of requestWatch(kube, collection, request, signal)) {
     resourceVersion = line.object.metadata.resourceVersion;
     if (line.type === "BOOKMARK") continue;
     const type = line.type === "DELETED" ? "deleted" : "present";
     for (const object of form.ofChange(line.object)) yield { type, object } as const;
   }
   return resourceVersion;
-}
-
-/** Unlike readline, this reads no further than it is asked to, and ends lines only at a line feed. */
-async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  const decoder = new StringDecoder("utf8");
-  let partial = "";
-  for await (const chunk of chunks) {
-    const lines = decoder.write(chunk).split("\n");
-    lines[0] = partial + lines[0];
-    partial = lines.pop() ?? "";
-    yield* lines.filter(Boolean);
-  }
 }

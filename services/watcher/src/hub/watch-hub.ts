@@ -1,15 +1,16 @@
 /**
- * Publishes the hub, in rounds. A round finds out who the hub is, withdraws the snapshot, lists every
- * kind, declares the snapshot complete and follows the changes. Losing the hub, or finding it changed,
+ * Publishes the hub, in rounds. A round finds out who the hub is, withdraws the snapshot, lists or catches
+ * up with every kind, declares the snapshot complete and follows the changes. Losing the hub, or finding it changed,
  * ends the round, so no reader ever takes a mixture of two hubs for a whole one.
  *
  * An object from a backup ends a trusted round too, before it is published. The services therefore
  * first see it in a snapshot that says that the hub is being restored.
  */
 import { HUB_KEY, readSecret } from "@skerry/api";
-import { observedHub, SNAPSHOT, type Snapshot } from "@skerry/bus";
+import { hubProgress, observedHub, SNAPSHOT, type Snapshot } from "@skerry/bus";
 import { UserError } from "@skerry/kube";
 import { Bell, type Context, keepRunning, together } from "@skerry/runtime";
+import type { ProgressWriter } from "../progress.ts";
 import { BackupArrived, identify, recordArrival } from "./identify.ts";
 import { type HubWriter, memoOf, storedSnapshot } from "./memo.ts";
 import { watchKinds } from "./watch-kinds.ts";
@@ -18,10 +19,16 @@ const IDENTIFY_PERIOD_MS = 10_000;
 
 export async function watchHub(context: Context, signal: AbortSignal): Promise<void> {
   const writer = await context.bus.writer(observedHub, memoOf, signal);
-  await keepRunning((scope) => runRound(context, writer, scope), context.log, signal);
+  const progress = await context.bus.writer(hubProgress, (noted) => noted, signal);
+  await keepRunning((scope) => runRound(context, writer, progress, scope), context.log, signal);
 }
 
-async function runRound(context: Context, writer: HubWriter, signal: AbortSignal): Promise<void> {
+async function runRound(
+  context: Context,
+  writer: HubWriter,
+  progress: ProgressWriter,
+  signal: AbortSignal,
+): Promise<void> {
   const known = await withdrawSnapshot(writer);
   const snapshot = await identify(context, known, signal);
   let isRemembered = known?.id === snapshot.id && !known.isFirst;
@@ -47,6 +54,7 @@ async function runRound(context: Context, writer: HubWriter, signal: AbortSignal
     writer,
     hubId: snapshot.id,
     hashKey,
+    notebook: { writer: progress, basis: [snapshot.id, snapshot.epoch, isTrusted], hashKey },
     isTrusted,
     isListening,
     identityChanged,

@@ -24,6 +24,7 @@ import {
 } from "@skerry/kube";
 import { Bell, type NamedTask, TaskSet, together } from "@skerry/runtime";
 import { objectRecordOf } from "../object-record.ts";
+import type { Notebook } from "../progress.ts";
 import { publishKind } from "../publish-kind.ts";
 import { announce, type Audience } from "./announce.ts";
 import { BackupArrived } from "./identify.ts";
@@ -42,6 +43,7 @@ const DECLARES_APIS = new Set([
 
 export interface Round extends Audience {
   readonly hashKey: string;
+  readonly notebook: Notebook;
   /** The services act on this round's snapshot. */
   readonly isTrusted: boolean;
   readonly identityChanged: Bell;
@@ -112,16 +114,18 @@ class HubKinds {
   }
 
   #publish({ apiVersion, kind }: Resource, signal: AbortSignal): Promise<void> {
-    const { context, writer } = this.#round;
+    const { context, writer, notebook } = this.#round;
     const groupKind = groupKindOf({ apiVersion, kind });
     return publishKind(
       {
         kube: context.hub,
         collection: { apiVersion, kind },
         writer,
-        keyFor: (key) => key,
+        notebook,
+        prefix: "",
         recordOf: (object) => this.#recordOf(object),
         isCurrent: (memo, record) => sameJson(memo, memoOf(record)),
+        revisionOf: (memo) => memo.revision,
         changing: (key, record) => announce(this.#round, key, record),
         changed: async () => this.#changed(groupKind),
         listed: () => {

@@ -4,6 +4,7 @@ import {
   copyOf,
   type Interest,
   interests,
+  memberProgress,
   type Observed,
   observed,
   observedKey,
@@ -20,6 +21,7 @@ import {
   together,
 } from "@skerry/runtime";
 import { objectRecordOf } from "../object-record.ts";
+import type { Notebook } from "../progress.ts";
 import { publishKind } from "../publish-kind.ts";
 import { Copies } from "./copies.ts";
 import { reportHealth } from "./report-health.ts";
@@ -37,6 +39,7 @@ interface Observer {
   readonly member: MemberContext;
   readonly memberKey: string;
   readonly writer: Writer<Observed, string>;
+  readonly notebook: Notebook;
   readonly copies: Copies;
 }
 
@@ -65,10 +68,12 @@ function memoOf(record: Observed): string {
 async function observe(member: MemberContext, signal: AbortSignal): Promise<void> {
   const { privateKey } = await readMembership(member, signal);
   const writer = await member.bus.writer(observed, memoOf, signal);
+  const progress = await member.bus.writer(memberProgress, (noted) => noted, signal);
+  const notebook = { writer: progress, basis: member.joined, hashKey: privateKey };
   const copies = new Copies(writer);
   await together(
     signal,
-    (scope) => watchInterests({ member, memberKey: privateKey, writer, copies }, scope),
+    (scope) => watchInterests({ member, memberKey: privateKey, writer, notebook, copies }, scope),
     (scope) => watchRoom(member, copies, scope),
     (scope) => answerUsage(member, copies, scope),
   );
@@ -101,7 +106,7 @@ async function watchInterests(observer: Observer, signal: AbortSignal): Promise<
 const listingKeyOf = (interest: Watch) => observedKey(interest.scope, groupKindOf(interest));
 
 async function watchKind(
-  { member, memberKey, writer, copies }: Observer,
+  { member, memberKey, writer, notebook, copies }: Observer,
   interest: Watch,
   signal: AbortSignal,
 ): Promise<void> {
@@ -122,9 +127,11 @@ async function watchKind(
         labelSelector: scope === "copies" ? `${HUB_LABEL}=${member.hubId}` : undefined,
       },
       writer,
-      keyFor: (key) => observedKey(scope, key),
+      notebook,
+      prefix: observedKey(scope, ""),
       recordOf: (object) => RECORDS[scope](object, memberKey),
       isCurrent: (memo, record) => memo === memoOf(record),
+      revisionOf: (memo) => (scope === "scalers" ? undefined : memo.split(" ")[1]),
       async changed(key, before, record) {
         if (!record) copies.note(key, "went");
         else copies.note(key, before === undefined ? "came" : "changed");
