@@ -141,6 +141,7 @@ test.each([
   [{ members: [member("a", "Ready", "v1.34.0", { mode: "Pull" })] }, /^warning: gatekeeper is not running/],
   [{ outdated: ["ClusterRole x"] }, /^warning: the hub differs.*skerry init/],
   [{ replicas: [replica({ nats: "2.8.4" })] }, /^warning: NATS is 2.8.4/],
+  [{ replicas: [replica({ nats: "2.9.25" })] }, /^warning: NATS is 2.9.25, which can skip/],
   [{ members: [member("a", "Ready", "v1.29.4-eks-1")] }, /^warning: a runs Kubernetes v1.29.4-eks-1/],
   [{ members: [member("a", "Ready", "v1.30.0")] }, /^warning: .*within 3 minor versions/],
 ])("fault %# is found once, with its remedy", (changes, expected) => {

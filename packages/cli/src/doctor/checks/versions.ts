@@ -9,6 +9,8 @@ const OLDEST_KUBERNETES = 30;
 /** The widest that Kubernetes allows between parts of one cluster. */
 const MAX_SKEW = 3;
 const OLDEST_NATS = [2, 9] as const;
+/** Their file store takes a gap between two blocks for the end of a stream of more than 32. */
+const SKIPPING_NATS = /^2\.9\.2[2-5]$/;
 
 const numbersOf = (version: string) => (version.match(/\d+/g) ?? []).map(Number);
 const minorOf = (version: string) => numbersOf(version)[1] ?? NaN;
@@ -39,6 +41,10 @@ export function checkVersions(facts: Facts): Finding[] {
     const [major = NaN, minor = NaN] = numbersOf(nats);
     if ((major - OLDEST_NATS[0] || minor - OLDEST_NATS[1]) < 0)
       findings.push(warning(`NATS is ${nats}`, `Upgrade it to ${OLDEST_NATS.join(".")} or later.`));
+    else if (SKIPPING_NATS.test(nats))
+      findings.push(
+        warning(`NATS is ${nats}, which can skip messages in a large stream`, "Upgrade it to 2.10 or later."),
+      );
   }
   for (const {
     metadata: { name },
