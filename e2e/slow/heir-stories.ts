@@ -1,7 +1,7 @@
 import { PLACEMENT_FINALIZER, placementRefFor, STAND_IN_LABEL, standInRefFor } from "@skerry/api";
 import { refOf } from "@skerry/kube";
 import { expect, test } from "vitest";
-import { configMap, namespace, policy } from "../src/support/manifests.ts";
+import { configMap, hungry, namespace, policy } from "../src/support/manifests.ts";
 
 /** An object is deleted and made again while the scheduler is away. */
 export function heirStories(fleet, name) {
@@ -51,6 +51,35 @@ export function heirStories(fleet, name) {
     await expect.poll(() => fleet.inMembers(twice)).toEqual([false, false, false]);
     await expect.poll(() => hub.get(standInRefFor(refOf(twice)))).toBeUndefined();
     expect(await fleet.placementOf(twice)).toBeUndefined();
+  });
+
+  test("what an heir depends on stays in the members while only its stand-in says so", async () => {
+    const space = `${name}-leader`;
+    const settings = configMap(space, "settings");
+    const leader = hungry(space, "leader", 0, "1m", {
+      volumes: [{ name: "settings", configMap: { name: "settings" } }],
+    });
+    const placement = placementRefFor(refOf(leader), () => false);
+    const deployments = policy(space, { resourceSelectors: [{ kind: "Deployment" }] });
+    await hub.put(namespace(space), deployments, settings, leader);
+    await expect.poll(() => fleet.inMembers(leader)).toEqual([true, true, true]);
+    const copies = await fleet.inMembers(settings, "metadata", "uid");
+    await hub.patch(placement, { metadata: { finalizers: [PLACEMENT_FINALIZER, "example.test/slow"] } });
+
+    await kill();
+    await hub.delete(leader);
+    await hub.delete(placement);
+    await hub.put(leader);
+    await start();
+    await expect.poll(() => hub.get(placement)).toHaveProperty("metadata.finalizers", ["example.test/slow"]);
+    await kill();
+    await hub.patch(placement, { metadata: { finalizers: null } });
+    await start();
+
+    await expect.poll(() => hub.get(standInRefFor(refOf(leader)))).toBeUndefined();
+    await hub.put({ ...settings, data: { edited: "since" } });
+    await expect.poll(() => fleet.inMembers(settings, "data", "edited")).toEqual(["since", "since", "since"]);
+    expect(await fleet.inMembers(settings, "metadata", "uid")).toEqual(copies);
   });
 
   test("an heir that nothing binds keeps the copies frozen, and one deleted as an orphan leaves them", async () => {

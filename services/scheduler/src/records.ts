@@ -44,7 +44,8 @@ export class Records {
   async keepFor(heir: KubeObject, spec: PlacementSpec, signal: AbortSignal): Promise<void> {
     const ref = refOf(heir);
     const standIn = this.#context.view.standInOf(keyOf(ref));
-    if (standIn) await this.update(standIn, spec, signal);
+    if (standIn)
+      await this.update(standIn, spec, signal, standIn.metadata.deletionTimestamp ? undefined : heir);
     else
       await this.#create(placementFor(heir, standInRefFor(ref), spec, { [STAND_IN_LABEL]: "true" }), signal);
   }
