@@ -23,7 +23,7 @@ export const PLANTS = {
       "if(parts)return source.metadata.generation",
   },
   /** A watch waits for ever on a dead connection. */
-  stalls: { "accept:form.accept,silenceMs:SILENCE_MS": "accept:form.accept,silenceMs:0&&SILENCE_MS" },
+  stalls: { "silenceMs:1e3*(seconds+GRACE_S)": "silenceMs:0" },
 } as const;
 
 /** Returns the entry of the copy, which is made in `dir`. */
