@@ -21,7 +21,8 @@ export class Child {
   start(): void {
     const [program, ...args] = this.#argv();
     const log = openSync(this.#log, "a");
-    this.#running = spawn(program, args, { stdio: ["ignore", log, log] });
+    // Linux shares the cores among sessions first. In one, they would all starve beside the lab's servers.
+    this.#running = spawn(program, args, { stdio: ["ignore", log, log], detached: true });
     closeSync(log);
   }
 

@@ -4,9 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { Count, inLab, readFlags } from "../bench/harness.ts";
+import { addBallast } from "./ballast.ts";
 import { planOf } from "./plan.ts";
 import { plant, PLANTS } from "./plants.ts";
-import { Rig } from "./rig.ts";
+import { HUB, Rig } from "./rig.ts";
 import { runTrial } from "./trial.ts";
 
 const LIMIT_FOR_EACH_MS = 10 * 60_000;
@@ -47,6 +48,7 @@ await inLab({ clusters: 3, bare: false, limitMs: seeds * LIMIT_FOR_EACH_MS }, as
   const rig = await Rig.start(lab, logs, signal);
   try {
     if (flags.plant) await rig.switchTo(plant(flags.plant, join(lab.dir, "planted")));
+    await addBallast(rig.kube(HUB), signal);
     for (let seed = first; seed < first + seeds && !process.exitCode; seed++)
       if (!(await passes(rig, seed, signal))) process.exitCode = 1;
   } finally {
