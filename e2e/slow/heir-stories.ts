@@ -9,6 +9,13 @@ export function heirStories(fleet, name) {
   const kill = () => fleet.stop("scheduler", "--kill");
   const start = () => fleet.start("scheduler");
 
+  /** What a scheduler leaves that dies having made a stand-in, whose owner is then deleted as an orphan. */
+  async function leaveStandIn(object) {
+    const { apiVersion, kind, ...standIn } = standInRefFor(refOf(object));
+    const metadata = { ...standIn, labels: { [STAND_IN_LABEL]: "true" }, finalizers: [PLACEMENT_FINALIZER] };
+    await hub.put({ apiVersion, kind, metadata, spec: (await fleet.placementOf(object))?.spec });
+  }
+
   test("an object that is replaced takes over the copies, under a Placement of the usual name", async () => {
     const heir = configMap(name, "heir");
     await hub.put(namespace(name), policy(name), heir);
@@ -53,6 +60,27 @@ export function heirStories(fleet, name) {
     expect(await fleet.placementOf(twice)).toBeUndefined();
   });
 
+  test("a stand-in that an earlier heir has left passes to the next", async () => {
+    const next = configMap(name, "next");
+    const [placement, standIn] = [placementRefFor(refOf(next), () => false), standInRefFor(refOf(next))];
+    await hub.put(next);
+    await expect.poll(() => fleet.inMembers(next)).toEqual([true, true, true]);
+    await hub.patch(placement, { metadata: { finalizers: [PLACEMENT_FINALIZER, "example.test/slow"] } });
+
+    await kill();
+    await leaveStandIn(next);
+    await hub.delete(next);
+    await hub.delete(placement);
+    await hub.put(next);
+    await start();
+    const { uid } = (await hub.get(next)).metadata;
+    await expect.poll(() => hub.get(standIn)).toHaveProperty("metadata.ownerReferences.0.uid", uid);
+
+    await hub.delete(next);
+    await hub.patch(placement, { metadata: { finalizers: null } });
+    await expect.poll(() => fleet.inMembers(next)).toEqual([false, false, false]);
+  });
+
   test("what an heir depends on stays in the members while only its stand-in says so", async () => {
     const space = `${name}-leader`;
     const settings = configMap(space, "settings");
@@ -90,10 +118,7 @@ export function heirStories(fleet, name) {
       await expect.poll(() => fleet.inMembers(object)).toEqual([true, true, true]);
 
     await kill();
-    // What a scheduler leaves that dies having made a stand-in, whose owner is then deleted as an orphan.
-    const { apiVersion, kind, ...standIn } = standInRefFor(refOf(orphan));
-    const metadata = { ...standIn, labels: { [STAND_IN_LABEL]: "true" }, finalizers: [PLACEMENT_FINALIZER] };
-    await hub.put({ apiVersion, kind, metadata, spec: (await fleet.placementOf(orphan))?.spec });
+    await leaveStandIn(orphan);
     await hub.delete(policy(space));
     for (const object of [unbound, orphan]) {
       await hub.delete(object);
