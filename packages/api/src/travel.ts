@@ -1,4 +1,8 @@
-/** What a cluster makes for itself, and so never travels to another. */
+/**
+ * What a cluster makes for itself, and so never travels to another.
+ *
+ * A change to this must raise the watcher's RECORDS_VERSION, or it is not applied to objects that nobody edits.
+ */
 import { groupKindOf, groupOf, type Kind, type KubeObject } from "@skerry/kube";
 import { GROUP, SYSTEM_NAMESPACE } from "./names.ts";
 
