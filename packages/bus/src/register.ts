@@ -1,4 +1,5 @@
 import type { KV } from "@nats-io/kv";
+import { messageOf } from "@skerry/kube";
 import { isLostRace } from "./streams.ts";
 
 /** One text that several processes change, each by compare-and-set. */
@@ -13,7 +14,9 @@ export class Register {
 
   /** Revision 0 if it was never written. */
   async read(): Promise<{ revision: number; text: string }> {
-    const entry = await this.#bucket.get(this.#name);
+    const entry = await this.#bucket.get(this.#name).catch((cause: unknown) => {
+      throw new Error(`reading the ledger of ${this.#name} from NATS: ${messageOf(cause)}`, { cause });
+    });
     return { revision: entry?.revision ?? 0, text: entry?.string() ?? "" };
   }
 
@@ -21,9 +24,9 @@ export class Register {
   async write(text: string, previousSeq: number): Promise<number | undefined> {
     try {
       return await this.#bucket.put(this.#name, text, { previousSeq });
-    } catch (error) {
-      if (isLostRace(error)) return undefined;
-      throw error;
+    } catch (cause) {
+      if (isLostRace(cause)) return undefined;
+      throw new Error(`writing the ledger of ${this.#name} to NATS: ${messageOf(cause)}`, { cause });
     }
   }
 }
