@@ -2,10 +2,12 @@ import { createServer } from "node:http";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { API_VERSION, clusterRef, placements } from "@skerry/api";
-import { afterAll, afterEach, expect, test } from "vitest";
+import { claims } from "@skerry/bus";
+import { keyOf, refOf } from "@skerry/kube";
+import { afterAll, afterEach, expect, onTestFinished, test } from "vitest";
 import { useFleet } from "../src/support/fleet.ts";
 import { configMap, deployment, EVENLY, hungry, namespace, only, policy } from "../src/support/manifests.ts";
-import { storedEvents } from "../src/support/nats.ts";
+import { busOf, storedEvents } from "../src/support/nats.ts";
 import { resizeNode } from "../src/support/nodes.ts";
 import { ok, skerry } from "../src/support/run.ts";
 
@@ -69,6 +71,28 @@ test("100 workloads created at once overcommit no member while another has room"
   expect(counts).toEqual([32, 34, 34]);
   expect((await hub.list(placements, "burst")).filter(({ spec }) => spec.beyondRoom)).toEqual([]);
   await fleet.untilResource("member-1", "available", "0");
+});
+
+test("the claim that a dead scheduler left for an object does not pass for room", async () => {
+  const divided = (name, spec) =>
+    policy("claimed", { resourceSelectors: [{ name }], mode: "Divide", ...spec }, name);
+  // A node holds one of either. Equal pods would be reserved as one lot. The filler's never get a node.
+  const late = hungry("claimed", "late", 1, "9");
+  const filler = hungry("claimed", "filler", 3, "10", { schedulerName: "nobody" });
+  await begin("claimed", late);
+  await fleet.roundTrip();
+
+  const bus = await busOf(fleet.lab);
+  onTestFinished(() => bus.close());
+  const value = { id: "1", by: "dead", source: "1", clusters: [{ name: "member-1", replicas: 1 }] };
+  await bus.post(claims, { key: keyOf(refOf(late)), value });
+  await fleet.roundTrip();
+  await hub.put(divided("filler", only("member-1")), filler);
+  await expect.poll(() => fleet.placementOf(filler)).toBeDefined();
+
+  await hub.put(divided("late", { strategy: "Binpack", ...only("member-1", "member-2") }));
+  await expect.poll(() => fleet.placementOf(late)).toBeDefined();
+  expect(await sharesOf(late)).toEqual({ "member-2": 1 });
 });
 
 test("a stopped member's replicas move, its copy is trimmed on its return, and later they come back", async () => {

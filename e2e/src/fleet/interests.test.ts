@@ -1,14 +1,14 @@
-import { Bus, desiredKey, interests, observed, observedKey, parseServer } from "@skerry/bus";
+import { desiredKey, interests, observed, observedKey } from "@skerry/bus";
 import { expect, onTestFinished, test } from "vitest";
 import { useFleet } from "../support/fleet.ts";
 import { secret } from "../support/manifests.ts";
+import { busOf } from "../support/nats.ts";
 
 const { lab, members } = await useFleet();
 
 test("a service can ask a member's watcher for objects that Skerry does not own", async () => {
   const end = new AbortController();
-  const servers = { server: parseServer(lab.natsUrl), eventServer: parseServer(lab.eventsPublisherUrl) };
-  const bus = await Bus.open({ ...servers, onUnreadable() {} });
+  const bus = await busOf(lab);
   onTestFinished(() => (end.abort(), bus.close()));
   const asking = await bus.writer(interests("member-1"), () => true, end.signal);
   const seen = await bus.mirror(observed("member-1"), end.signal);

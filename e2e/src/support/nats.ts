@@ -1,10 +1,17 @@
 import { jetstream } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
-import { EVENT_STREAM, parseServer } from "@skerry/bus";
+import { Bus, EVENT_STREAM, parseServer } from "@skerry/bus";
+import type { LabDescription } from "@skerry/lab";
 
 export function connectTo(url: string) {
   const { address, credential } = parseServer(url);
   return connect({ servers: address, ...credential });
+}
+
+/** The lab's bus, with the services' rights. */
+export function busOf({ natsUrl, eventsPublisherUrl }: LabDescription): Promise<Bus> {
+  const servers = { server: parseServer(natsUrl), eventServer: parseServer(eventsPublisherUrl) };
+  return Bus.open({ ...servers, onUnreadable() {} });
 }
 
 /** Every event that the stream holds, read as an outside subscriber would. */

@@ -58,7 +58,7 @@ export class Claims {
 
   /** To be called in the turn of the decision. Resolves to whether it may be written, and `end` must follow. */
   stake({ key, source, spec, needsRoom }: Decision, signal: AbortSignal): Promise<boolean> {
-    const { id: by, view } = this.#context;
+    const { id: by, view, shares } = this.#context;
     this.#reservations.promise(key, spec);
     const growing = this.#reservations.growthOf(key, spec);
     if (growing.length === 0) return Promise.resolve(true);
@@ -76,15 +76,14 @@ export class Claims {
     if (!stake.isPosted || !needsRoom) return Promise.resolve(true);
 
     const [heard, wasBehind] = [this.#heard, this.#isBehind()];
+    const stillFits = () =>
+      (heard === this.#heard && !wasBehind) ||
+      (!this.#isBehind() && this.#reservations.hasRoom(key, growing));
     let timer: NodeJS.Timeout;
     const verdict = new Promise<boolean>((resolve) => {
       timer = setTimeout(resolve, RETURN_MS, false);
       // At once, since claims that came later must not count against it.
-      stake.arrived = () =>
-        resolve(
-          (heard === this.#heard && !wasBehind) ||
-            (!this.#isBehind() && this.#reservations.hasRoom(key, growing)),
-        );
+      stake.arrived = () => resolve(shares.isCurrent && stillFits());
     });
     return unlessAborted(verdict, signal).finally(() => clearTimeout(timer));
   }
@@ -93,11 +92,16 @@ export class Claims {
     const stake = this.#own.get(key);
     this.#own.delete(key);
     this.#reservations.settle(key);
-    if (stake?.isPosted && !isWritten) this.#send(key, undefined);
+    // If this replica was taken for dead, the claim under the key may be its successor's.
+    if (stake?.isPosted && !isWritten && this.#context.shares.isCurrent) this.#send(key, undefined);
   }
 
-  /** To be called before room is read. It drops the claims of a replica that died before it could write. */
-  expire(): void {
+  /**
+   * To be called before an object is decided. It drops the claims of a replica that died before it could write.
+   * One for this object may never have fitted, and would pass for room that the object holds.
+   */
+  clearFor(deciding: string): void {
+    this.#drop(deciding);
     for (const [key, { at }] of this.#foreign) {
       if (performance.now() - at < CLAIM_MS) return;
       this.#drop(key);

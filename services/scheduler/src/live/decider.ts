@@ -46,7 +46,7 @@ export class Decider {
     let mayWrite = Promise.resolve(true);
     let isWritten = false;
     const attempt = (replies: Replies) => {
-      this.#claims.expire();
+      this.#claims.clearFor(key);
       const situation = this.#surroundings.situationOf(source, previous);
       // The view may have been withdrawn while a plug-in was thinking.
       const decision = view.trusted ? decide(situation, replies) : ({ kind: "counting" } as const);
