@@ -34,9 +34,10 @@ const GONE_MS = 120_000;
 /** Removes Skerry from a hub, whether or not the services run. Interrupted, it can be run again. */
 export function uninstall(options: KubeconfigChoice, signal: AbortSignal): Promise<void> {
   return withHub(options, async (hub) => {
-    const identity = Hub.optional().parse(await hub.get(HUB, signal).catch(unlessUnserved));
+    const find = (ref: Ref) => hub.get(ref, signal).catch(unlessUnserved);
+    const identity = Hub.optional().parse(await find(HUB));
     // A member has this namespace too, and needs what is in it.
-    const leftOver = await Promise.all(hubManifests.map((manifest) => hub.get(refOf(manifest), signal)));
+    const leftOver = await Promise.all(hubManifests.map(refOf).map(find));
     if (leftOver.every((object) => !object)) return console.log("Skerry is not installed in this cluster.");
 
     // Or the replicas of each member that leaves would move to those that have not left yet.
