@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** By path, so that `basics/` is over before the shared lab starts for `fleet/`. */
+/** The stories share a lab, so they run in one order, and a failure can be had again. */
 class ByPath extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
     return files.toSorted((a, b) => a.moduleId.localeCompare(b.moduleId));
