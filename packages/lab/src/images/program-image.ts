@@ -90,7 +90,12 @@ async function fillRoot(
 
   for (const [path, program] of Object.entries(programs)) {
     await copyFile(program, await place(path));
-    for (const library of await librariesOf(program, signal)) await copyFile(library, await place(library));
+    for (const library of await librariesOf(program, signal)) {
+      // One that is found by way of the program's own folder, as conda's are, has to move with it.
+      const origin = `${dirname(program)}/../`;
+      const moved = library.startsWith(origin) && join(dirname(path), "..", library.slice(origin.length));
+      await copyFile(library, await place(moved || library));
+    }
   }
   // Some of Go's builds need the loader and no library, and ldd then names neither.
   for (const loader of (await librariesOf("/bin/sh", signal)).filter((path) => path.includes("/ld-")))
