@@ -62,6 +62,8 @@ export class Claims {
     this.#reservations.promise(key, spec);
     const growing = this.#reservations.growthOf(key, spec);
     if (growing.length === 0) return Promise.resolve(true);
+    // It would replace the claim of a successor.
+    if (!shares.isCurrent) return Promise.resolve(false);
 
     const claim = {
       id: randomUUID(),
