@@ -1,6 +1,17 @@
 import { clusterRef, HUB_LABEL } from "@skerry/api";
-import { Bus, HEALTH, health, interests, parseServer, room, roomKeys } from "@skerry/bus";
-import { refOf } from "@skerry/kube";
+import {
+  Bus,
+  desired,
+  desiredKey,
+  DISPATCHER,
+  HEALTH,
+  health,
+  interests,
+  parseServer,
+  room,
+  roomKeys,
+} from "@skerry/bus";
+import { keyOf, refOf } from "@skerry/kube";
 import { startApiServer, startNats } from "@skerry/lab";
 import { readHub } from "@skerry/runtime";
 import { afterAll, expect, test } from "vitest";
@@ -132,6 +143,28 @@ test("a member's room reaches the bus and its Cluster, and only news is written"
   await expect
     .poll(() => [published.get(roomKeys.node("small")), published.get(WEB)])
     .toEqual([undefined, undefined]);
+
+  // The pods of what was ordered are tallied though no copy has been seen, or a burst would count them twice.
+  const early = deployment("default", "early", 1);
+  const [orders, orderKey] = [
+    await bus.writer(desired("oslo"), () => true, end),
+    desiredKey(DISPATCHER, keyOf(refOf(early))),
+  ];
+  const tally = () => published.get(roomKeys.tally(keyOf(refOf(early))));
+  await orders.put(orderKey, {
+    action: "apply",
+    resource: refOf(early),
+    joined: (await cluster()).metadata.uid,
+    version: "1.1",
+    digest: "1",
+    content: { manifest: early },
+    adopt: false,
+    basis: { edition: "1" },
+  });
+  await create(podOf("early", "early", "1", "big"));
+  await expect.poll(tally).toMatchObject({ bound: 1 });
+  await orders.delete(orderKey);
+  await expect.poll(tally).toBeUndefined();
 });
 
 catchUpStories({

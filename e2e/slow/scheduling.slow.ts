@@ -64,12 +64,13 @@ test("100 workloads created at once overcommit no member while another has room"
   await begin("burst", policy("burst", { mode: "Divide", clusters }));
   await inBatches(Array.from({ length: 100 }, (_, index) => hungry("burst", `w${index}`, 1, "1")));
 
+  await expect.poll(async () => (await hub.list(placements, "burst")).length, { interval: 1000 }).toBe(100);
+  expect((await hub.list(placements, "burst")).filter(({ spec }) => spec.beyondRoom)).toEqual([]);
   await ok(hub.kubectl("-n burst wait --for=condition=Available deployment --all --timeout=240s"));
   const counts = await Promise.all(
     members.map(async (member) => (await member.list({ apiVersion: "v1", kind: "Pod" }, "burst")).length),
   );
   expect(counts).toEqual([32, 34, 34]);
-  expect((await hub.list(placements, "burst")).filter(({ spec }) => spec.beyondRoom)).toEqual([]);
   await fleet.untilResource("member-1", "available", "0");
 });
 

@@ -29,7 +29,7 @@ export const QuotaRoom = z.object({
 });
 export type QuotaRoom = z.infer<typeof QuotaRoom>;
 
-/** The unfinished pods of a workload that is one of Skerry's copies. There is no record while it has none. */
+/** The unfinished pods of a workload that is one of Skerry's copies, or is ordered to be. There is no record while it has none. */
 const Tally = z.object({
   type: z.literal("tally"),
   /** Bound to a node, and not terminating. */

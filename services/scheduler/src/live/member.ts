@@ -148,8 +148,10 @@ export class LiveMember {
       : undefined;
   }
 
+  /** In a conflict, the pods are a namesake's. */
   tallyOf(key: string): Tally | undefined {
-    return this.#tallies.get(key);
+    const isNamesake = this.outcomeOf(key)?.state === "Conflict" && !this.copyOf(key);
+    return isNamesake ? undefined : this.#tallies.get(key);
   }
 
   /** A workload's pods that have a node. Without a count, the replicas that were reported on are taken to. */
@@ -160,7 +162,7 @@ export class LiveMember {
       const [copy, share] = [this.copyOf(key), placement?.spec.clusters.find(isIt)?.replicas ?? size];
       return copy ? (healthOf(reading, copy, share)?.available ?? share) : 0;
     }
-    if (this.#isCounted) return this.#tallies.get(key)?.bound ?? 0;
+    if (this.#isCounted) return this.tallyOf(key)?.bound ?? 0;
     const state = placement?.status?.clusters?.find(isIt)?.state ?? "Pending";
     return state === "Pending" ? 0 : (placement?.spec.clusters.find(isIt)?.replicas ?? 0);
   }

@@ -1,4 +1,4 @@
-import { roomKeys } from "@skerry/bus";
+import { type Desired, desiredKey, DISPATCHER, type Mirror, roomKeys, splitDesiredKey } from "@skerry/bus";
 import { type Kube, messageOf, pause, watch, type WatchEvent } from "@skerry/kube";
 import { Bell, type MemberContext, together } from "@skerry/runtime";
 import type { Copies } from "../copies.ts";
@@ -30,15 +30,21 @@ export interface Counting {
   readonly kube: Kube;
   readonly writer: RoomWriter;
   readonly copies: Copies;
+  readonly orders: Mirror<Desired>;
   readonly log: MemberContext["log"];
 }
 
 /** Publishes the nodes, quotas and tallies. Until all have been listed, what is on the bus stays there. */
-export function publishCounts({ kube, writer, copies, log }: Counting, signal: AbortSignal): Promise<void> {
+export function publishCounts(counting: Counting, signal: AbortSignal): Promise<void> {
+  const { kube, writer, copies, orders, log } = counting;
   const ledgers: { -readonly [Name in keyof Ledgers]?: Ledgers[Name] } = {};
   const bell = new Bell();
   const touched = new Set<string>();
   let relisted = false;
+
+  // Pods may be seen before their copy is. With no tally they would count twice: on their nodes, and as reserved.
+  const isTallied = (workload: string) =>
+    copies.has(workload) || orders.get(desiredKey(DISPATCHER, workload))?.action === "apply";
 
   const touch = (keys: readonly string[]) => {
     // The first complete count covers every key.
@@ -69,7 +75,7 @@ export function publishCounts({ kube, writer, copies, log }: Counting, signal: A
       await bell.wait(IDLE_MS, scope);
       if (!whole(ledgers)) continue;
       const keys = relisted ? new Set([...writer.keys(), ...recordKeysOf(ledgers)]) : touched;
-      const { room, tallies } = recordsOf(ledgers, [...keys], (workload) => copies.has(workload));
+      const { room, tallies } = recordsOf(ledgers, [...keys], isTallied);
       touched.clear();
       relisted = false;
 
@@ -82,6 +88,10 @@ export function publishCounts({ kube, writer, copies, log }: Counting, signal: A
   };
 
   copies.comingsAndGoings.listen((key) => touch([roomKeys.tally(key)]), signal);
+  orders.changes.listen((recordKey) => {
+    const { key } = splitDesiredKey(recordKey);
+    if (!isTallied(key)) touch([roomKeys.tally(key)]);
+  }, signal);
   return together(
     signal,
     (scope) => keep("nodes", watch(kube, NODES, scope, NODE_PAGE_SIZE)),

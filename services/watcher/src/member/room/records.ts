@@ -24,12 +24,12 @@ export const recordKeysOf = ({ nodes, quotas, pods }: Ledgers): string[] => [
 export function recordsOf(
   { nodes, quotas, pods }: Ledgers,
   keys: readonly string[],
-  isCopy: (workload: string) => boolean,
+  isTallied: (workload: string) => boolean,
 ): { room: Records; tallies: Records } {
   const others = keys.filter((key) => !key.startsWith(TALLY));
   const workloads = keys.filter((key) => key.startsWith(TALLY)).map((key) => key.slice(TALLY.length));
   const used = pods.usedOn(new Set(others.flatMap((key) => nodes.get(key)?.name ?? [])));
-  const tallies = pods.talliesOf(new Set(workloads.filter(isCopy)));
+  const tallies = pods.talliesOf(new Set(workloads.filter(isTallied)));
   return {
     room: others.map((key) => {
       const node = nodes.get(key);

@@ -1,3 +1,4 @@
+import { desired } from "@skerry/bus";
 import { type MemberContext, together } from "@skerry/runtime";
 import type { Copies } from "../copies.ts";
 import { publishApis } from "./publish-apis.ts";
@@ -7,7 +8,11 @@ import { RoomWriter } from "./room-writer.ts";
 /** Publishes one member's `room` topic. */
 export async function watchRoom(member: MemberContext, copies: Copies, signal: AbortSignal): Promise<void> {
   const kube = await member.connect();
-  const counting = { kube, copies, writer: await RoomWriter.open(member.bus, signal), log: member.log };
+  const [writer, orders] = await Promise.all([
+    RoomWriter.open(member.bus, signal),
+    member.bus.mirror(desired, signal),
+  ]);
+  const counting = { kube, copies, orders, writer, log: member.log };
   await together(
     signal,
     (scope) => publishCounts(counting, scope),
