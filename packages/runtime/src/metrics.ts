@@ -2,6 +2,8 @@ import { eventSchemas } from "@skerry/bus";
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 
 export interface QueueMetrics {
+  /** The queue's series go when the last of its name has ended, so that a member that has left leaves none. */
+  during(work: () => Promise<void>): Promise<void>;
   depth(keys: number): void;
   reconciled(result: string, seconds: number): void;
 }
@@ -72,6 +74,9 @@ export class Metrics {
     registers: [this.registry],
   });
 
+  /** How many queues run under each pair of labels, and the results that they have had. */
+  readonly #running = new Map<string, { count: number; readonly results: Set<string> }>();
+
   constructor() {
     // The default of 10 ms would keep an idle process awake.
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 200 });
@@ -99,9 +104,24 @@ export class Metrics {
   }
 
   queue(service: string, queue: string): QueueMetrics {
+    const id = `${service}/${queue}`;
     return {
+      during: async (work) => {
+        const running = this.#running.get(id) ?? { count: 0, results: new Set<string>() };
+        this.#running.set(id, running);
+        running.count++;
+        await work().finally(() => {
+          if (--running.count > 0) return this.#depth.set({ service, queue }, 0);
+          this.#running.delete(id);
+          this.#depth.remove({ service, queue });
+          for (const result of running.results) this.#duration.remove({ service, queue, result });
+        });
+      },
       depth: (keys) => this.#depth.set({ service, queue }, keys),
-      reconciled: (result, seconds) => this.#duration.observe({ service, queue, result }, seconds),
+      reconciled: (result, seconds) => {
+        this.#running.get(id)?.results.add(result);
+        this.#duration.observe({ service, queue, result }, seconds);
+      },
     };
   }
 }

@@ -1,12 +1,15 @@
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { Metrics } from "./metrics.ts";
 import { WorkQueue } from "./work-queue.ts";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-function aQueue(reconcile, concurrency = 1) {
+const metrics = new Metrics();
+
+function aQueue(reconcile, concurrency = 1, name = "objects") {
   const log = { warn: vi.fn(), debug: vi.fn() };
-  const queue = new WorkQueue({ concurrency, log, metrics: { depth() {}, reconciled() {} } });
+  const queue = new WorkQueue({ concurrency, log, metrics: metrics.queue("sync", name) });
   const stop = new AbortController();
   const seen = [];
   const running = queue.run(async (key) => (seen.push(key), reconcile(key)), stop.signal);
@@ -89,4 +92,21 @@ test("waiting is not failing, and ends with the queue", async () => {
   expect(seen).toHaveLength(3);
   expect(log.warn).not.toHaveBeenCalled();
   expect(vi.getTimerCount()).toBe(0);
+});
+
+test("a queue's series go with the last queue of its name", async () => {
+  const queues = ["berlin", "usage", "usage"].map((name) => aQueue(takes(1), 1, name));
+  const end = ({ stop, running }) => (stop.abort(), running);
+  const shown = async () => {
+    const page = await metrics.registry.metrics();
+    return ["berlin", "usage"].map((name) => page.match(RegExp(`^.*(depth|count).*"${name}"`, "gm"))?.length);
+  };
+  for (const { queue } of queues) queue.add("a");
+  await vi.runAllTimersAsync();
+  expect(await shown()).toEqual([2, 2]);
+
+  await Promise.all(queues.slice(0, 2).map(end));
+  expect(await shown()).toEqual([undefined, 2]);
+  await end(queues[2]);
+  expect(await metrics.registry.metrics()).not.toMatch(/queue="(berlin|usage)"/);
 });

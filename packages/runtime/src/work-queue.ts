@@ -64,13 +64,14 @@ export class WorkQueue {
   }
 
   /** Works until the signal aborts, and then waits for what is under way. */
-  async run(reconcile: Reconciler, signal: AbortSignal): Promise<void> {
-    this.#work = { reconcile, signal };
-    this.#pumpSoon();
-    await untilAborted(signal);
-    await Promise.all(this.#active.values());
-    for (const timer of this.#timers.values()) clearTimeout(timer);
-    this.#options.metrics.depth(0);
+  run(reconcile: Reconciler, signal: AbortSignal): Promise<void> {
+    return this.#options.metrics.during(async () => {
+      this.#work = { reconcile, signal };
+      this.#pumpSoon();
+      await untilAborted(signal);
+      await Promise.all(this.#active.values());
+      for (const timer of this.#timers.values()) clearTimeout(timer);
+    });
   }
 
   // Deferring lets a burst of messages arrive first, and keeps a long replay from starving I/O.
