@@ -1,29 +1,12 @@
-import { jetstreamManager } from "@nats-io/jetstream";
-import { Bus, dialHub, EXPORTS, interests, NODE_LINE, nodeSubjectsOf, parseServer } from "@skerry/bus";
-import { assignPorts, findProgram } from "@skerry/lab";
+import { dialHub, EXPORTS, NODE_LINE, nodeSubjectsOf, parseServer } from "@skerry/bus";
+import { assignPorts } from "@skerry/lab";
 import { createAuthority, issueCertificate } from "@skerry/pki";
 import { readSettings } from "@skerry/runtime";
-import { expect, onTestFinished, test } from "vitest";
-import { configureBrokerNodes } from "../support/broker-nodes.ts";
-import { connectTo } from "../support/nats.ts";
-import { startProgram } from "../support/process.ts";
+import { expect, test } from "vitest";
+import { aBroker, open, threeNodes } from "../support/own-brokers.ts";
 import { ok, refused, skerry } from "../support/run.ts";
 import { aFolder } from "../support/scratch.ts";
 import { signal } from "../support/site.ts";
-
-const program = await findProgram("nats-server", { signal });
-
-async function aBroker(file: string) {
-  const broker = startProgram(program, ["--config", file]);
-  await expect.poll(broker.log).toContain("Server is ready");
-  return broker;
-}
-
-async function open({ nats, natsReplicas }: ReturnType<typeof readSettings>) {
-  const bus = await Bus.open({ server: nats, replicas: natsReplicas, onUnreadable: () => undefined });
-  onTestFinished(() => bus.close());
-  return bus;
-}
 
 test("each connection to NATS reads the authority and the password anew", async () => {
   const { dir, write } = aFolder();
@@ -64,13 +47,6 @@ test("each connection to NATS reads the authority and the password anew", async 
   await expect(open(settings)).rejects.toThrow("does not match certificate's altnames");
 });
 
-async function threeNodes(more = {}) {
-  const configured = await configureBrokerNodes(aFolder().dir, more);
-  const nodes = await Promise.all(configured.map(({ file }) => aBroker(file)));
-  await expect.poll(() => nodes.map(({ log }) => log()).join()).toContain("metadata leader");
-  return { configured, nodes, addresses: configured.map(({ address }) => address) };
-}
-
 test("no node of NATS gives a register as it was before its last write", async () => {
   const registers = [];
   for (const nats of (await threeNodes()).addresses) {
@@ -85,37 +61,6 @@ test("no node of NATS gives a register as it was before its last write", async (
       registers.map(() => ({ revision, text })),
     );
   }
-});
-
-test("on three nodes of NATS, what was stored outlives the node that led it", async () => {
-  const { configured, nodes, addresses } = await threeNodes();
-  const topic = interests("kept");
-  const end = new AbortController();
-  onTestFinished(() => end.abort());
-  /** As a service does, it begins again after any failure. */
-  const store = (kind: string, natsReplicas: string) =>
-    expect.poll(async () => {
-      const bus = await open(readSettings({ nats: addresses.join(), natsReplicas }, {}));
-      await (await bus.register(kind)).write(kind, 0);
-      const writer = await bus.writer(topic, () => true, end.signal);
-      await writer.put(kind, { apiVersion: "v1", kind, scope: "all" });
-      return writer.keys().sort();
-    });
-  await store("A", "1").toEqual(["A"]);
-  await store("B", "3").toEqual(["A", "B"]);
-
-  const nats = await connectTo(addresses[0]);
-  onTestFinished(() => nats.close());
-  const { streams } = await jetstreamManager(nats);
-  const followers = async () =>
-    (await streams.list().next()).map(
-      ({ cluster }) => cluster?.replicas?.filter(({ current }) => current).length,
-    );
-  await expect.poll(followers).toEqual([2, 2, 2]);
-
-  const leader = (await streams.info(topic.stream.name)).cluster?.leader ?? "";
-  await nodes[configured.findIndex(({ name }) => name === leader)]?.stop("SIGKILL");
-  await store("C", "3").toEqual(["A", "B", "C"]);
 });
 
 test("an agent that dials again after a reload still hears a hub on another node of NATS", async () => {

@@ -266,7 +266,11 @@ test("one whose stream was wiped meanwhile fails, and does not pass for whole", 
 test("a session fails when its stream is deleted, and when the broker goes", async () => {
   const [reader, idle] = [await aSession(), await aSession()];
   await reader.mirror(interests("deleted"));
+  const writer = await (await aSession()).writer(interests("deleted"));
   await idle.bus.deleteStream(interests("deleted").stream.name);
+  await expect(writer.put("a", { apiVersion: "v1", kind: "A", scope: "all" })).rejects.toThrow(
+    "its stream is gone",
+  );
   await expect.poll(() => reader.bus.failure.reason?.message).toContain("reading skerry.member.deleted");
 
   await broker.stop();

@@ -13,7 +13,7 @@ import { Register } from "./register.ts";
 import type { Server } from "./server.ts";
 import { type OnUnreadable, Session } from "./session.ts";
 import { stewardOf } from "./steward.ts";
-import { ensureBucket, isMissingStream } from "./streams.ts";
+import { ensureBucket, isMissingStream, whyNotStored } from "./streams.ts";
 import { memberOfStream } from "./topic.ts";
 
 export interface BusOptions {
@@ -26,6 +26,7 @@ export interface BusOptions {
   readonly replicas?: number | undefined;
   readonly onEvent?: (name: string) => void;
   readonly onUnreadable: OnUnreadable;
+  readonly onWarning?: (message: string) => void;
 }
 
 /** A session on the hub's side, with every right. */
@@ -36,7 +37,7 @@ export class Bus extends Session {
 
   static async open(options: BusOptions): Promise<Bus> {
     const { server, eventServer, eventsMaxAge, replicas } = options;
-    const link = await openLink(server, replicas);
+    const link: Link = { ...(await openLink(server, replicas)), warn: options.onWarning };
     let eventLink = link;
     try {
       if (eventServer) eventLink = await openLink(eventServer, replicas);
@@ -57,8 +58,8 @@ export class Bus extends Session {
   }
 
   /** Does for a pull member's agent what that has no right to, until the signal aborts. */
-  attend(member: string, signal: AbortSignal): Promise<void> {
-    return attend(this.#link, member, this.emitter("sync"), signal);
+  attend(member: string, signal: AbortSignal, isCurrent = () => true): Promise<void> {
+    return attend(this.#link, member, this.emitter("sync"), signal, isCurrent);
   }
 
   /** Tells of what the nodes' agents report until the signal aborts, and returns the way to them. */
@@ -90,7 +91,7 @@ export class Bus extends Session {
           headers: contentType,
         })
         .catch((error: unknown) => {
-          this.fail(new Error(`publishing an event to NATS: ${messageOf(error)}`));
+          this.fail(new Error(`publishing an event to NATS: ${whyNotStored(error)}`));
           throw error;
         });
       if (!duplicate) this.#options.onEvent?.(event.name);
@@ -105,7 +106,7 @@ export class Bus extends Session {
     const bucket = await ensureBucket(this.#link, "SKERRY_LEASES").catch((cause: unknown) => {
       throw new Error(`opening the services' ledgers in NATS: ${messageOf(cause)}`, { cause });
     });
-    return new Register(bucket, name);
+    return new Register(this.#link.nats, bucket, name);
   }
 
   /** Each stream that belongs to a member, with that member's name. */

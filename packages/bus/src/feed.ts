@@ -11,7 +11,9 @@
 import { randomUUID } from "node:crypto";
 import type { JsMsg } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
+import { childOf, pause, unlessAborted } from "@skerry/kube";
 import { Countdown } from "./countdown.ts";
+import { isClustered } from "./insist.ts";
 import { HEARTBEAT_MS, type Line, MISSED_HEARTBEATS } from "./steward.ts";
 import type { Topic } from "./topic.ts";
 
@@ -24,7 +26,52 @@ export interface Feed {
   failed(error: Error): void;
 }
 
+/**
+ * A cluster of NATS may put a consumer on a node that is dead, and then never answers. 2.9 does so for as long as
+ * the node is away, and 2.10 until it has missed it. Of three nodes that is one consumer in three, and a session
+ * needs dozens. So one that gives no sign in these times is given up, and another is asked for.
+ */
+const FIRST_SIGN_MS = [2000, 2000, 2000, 2000, 4000, 4000];
+
 export async function follow(
+  line: Line,
+  topic: Topic<unknown>,
+  feed: Feed,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const ms of isClustered(line.nats) ? FIRST_SIGN_MS : []) {
+    const attempt = childOf(signal);
+    const doubt = childOf(attempt.signal);
+    const message: Feed["message"] = (stored) => {
+      doubt.abort();
+      feed.message(stored);
+    };
+    const making = consume(line, topic, { ...feed, message }, attempt.signal);
+    void allow(line, ms, doubt.signal).then(() => doubt.signal.aborted || attempt.abort());
+    try {
+      return await unlessAborted(making, attempt.signal);
+    } catch (error) {
+      if (signal.aborted || !attempt.signal.aborted) throw error;
+    } finally {
+      doubt.abort();
+    }
+  }
+  await consume(line, topic, feed, signal);
+}
+
+/** Gives the broker this long. On a slow link the request and its answer wait behind other data, which does not count. */
+async function allow({ nats }: Line, ms: number, signal: AbortSignal): Promise<void> {
+  try {
+    await nats.flush();
+    await pause(ms, signal);
+    await nats.flush();
+  } catch {
+    // The wait was called off, or the connection has gone, which fails the request too.
+  }
+}
+
+/** It tells the feed nothing once the signal has aborted. */
+async function consume(
   { nats, stream, steward }: Line,
   topic: Topic<unknown>,
   feed: Feed,
@@ -44,7 +91,9 @@ export async function follow(
     {
       received: () => received,
       recount: () => steward.recount(topic.stream, topic.prefix, id),
-      drained: () => feed.drained(),
+      drained() {
+        if (!signal.aborted) feed.drained();
+      },
     },
     signal,
   );
@@ -52,6 +101,7 @@ export async function follow(
   const consumer = await stream.consumers.getBoundPushConsumer(delivery);
   const messages = await consumer.consume({
     callback(message) {
+      if (signal.aborted) return;
       const { deliverySequence, streamSequence, pending } = message.info;
       if (deliverySequence !== ++received) return fail("a message was lost");
       // A node that trails the stream's leader starts earlier than it is asked to.
@@ -84,7 +134,7 @@ export async function follow(
   };
   heed().catch((error: unknown) => fail(String(error)));
 
-  const backlog = await steward.feed(topic.stream, topic.prefix, id, feed.after);
+  const backlog = await steward.feed(topic.stream, topic.prefix, id, feed.after, signal);
   isMade = true;
   countdown.accept(backlog);
 }

@@ -5,9 +5,11 @@ import {
   connect,
   type NatsConnection,
   nkeyAuthenticator,
+  TimeoutError,
   type TlsOptions,
 } from "@nats-io/transport-node";
 import { messageOf, UserError } from "@skerry/kube";
+import { insist, isClustered } from "./insist.ts";
 import { authorityOf, credentialOf, type Server } from "./server.ts";
 
 /** Generous, because a time-out ends the session, and a busy machine is no reason for that. */
@@ -21,6 +23,7 @@ export interface Link {
   readonly admin: JetStreamManager;
   /** The least number of the broker's nodes that keep each stream. */
   readonly replicas: number;
+  readonly warn?: ((message: string) => void) | undefined;
 }
 
 /** Tries the broker's nodes in a random order. The files that `server` names are read anew. */
@@ -75,15 +78,16 @@ const hostOf = (node: string) => node.replace(/:\d+$/, "").replaceAll(/[[\]]/g, 
 export async function openLink(server: Server, replicas = 1): Promise<Link> {
   const nats = await connectTo(server);
   try {
-    // A cluster that has no leader yet drops the question, so it is better asked again than waited for.
-    await jetstreamManager(nats, { timeout: CONNECT_TIMEOUT_MS });
+    await insist(nats, () => jetstreamManager(nats, { timeout: CONNECT_TIMEOUT_MS }));
     const admin = await jetstreamManager(nats, { timeout: REQUEST_TIMEOUT_MS, checkAPI: false });
     return { nats, admin, stream: admin.jetstream(), replicas };
   } catch (error) {
     await nats.close();
     throw new UserError(
       `NATS at ${server.address} offers no JetStream: ${messageOf(error)}`,
-      "Start it with -js, and enable JetStream for this account.",
+      isClustered(nats) && error instanceof TimeoutError
+        ? "It may be choosing a leader. If this lasts, see that most of its nodes are up."
+        : "Start it with -js, and enable JetStream for this account.",
     );
   }
 }

@@ -4,7 +4,14 @@
  * After an outage it connects afresh and goes on by sequence. The client's own recovery would not do: it
  * cannot resume a consumer that began at a time, and does not notice a stream that was wiped.
  */
-import { DeliverPolicy, jetstream, type Stream, type StreamState } from "@nats-io/jetstream";
+import {
+  type Consumer,
+  DeliverPolicy,
+  jetstream,
+  type JsMsg,
+  type Stream,
+  type StreamState,
+} from "@nats-io/jetstream";
 import { type NatsConnection, TimeoutError } from "@nats-io/transport-node";
 import { pause, UserError } from "@skerry/kube";
 import { nextAfter, type Position, type Span, spanOf } from "./event-position.ts";
@@ -16,6 +23,7 @@ import { isMissingStream } from "./streams.ts";
 const BATCH = 256;
 /** The least that the client allows. A replay that has lost its last events to their age ends after it. */
 const PULL_MS = 1000;
+const STALL_MS = 10_000;
 const RETRY_MS = 1000;
 /** A broker that reloads, or chooses a leader, drops questions. Each takes 5 s to run out. */
 const MAX_UNANSWERED = 4;
@@ -83,7 +91,7 @@ async function* readFrom(stream: Stream, cursor: Cursor, last: number, nats: Nat
     stream.getConsumer({ deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: cursor.sequence + 1 });
   for (let consumer = await open(); ;) {
     let isEmpty = true;
-    for await (const message of await consumer.fetch({ max_messages: BATCH, expires: PULL_MS })) {
+    for await (const message of pull(consumer)) {
       isEmpty = false;
       if (message.seq <= cursor.sequence) continue;
       Object.assign(cursor, { sequence: message.seq, storedAt: message.time.getTime() });
@@ -97,6 +105,22 @@ async function* readFrom(stream: Stream, cursor: Cursor, last: number, nats: Nat
     if (!holds(state, last)) return;
     // A busy broker has let the pull run out, or what it sent was lost.
     consumer = await open();
+  }
+}
+
+/** The client waits for ever for a consumer whose node of NATS has died. The caller's own pauses do not count. */
+async function* pull(consumer: Consumer): AsyncGenerator<JsMsg> {
+  const messages = await consumer.fetch({ max_messages: BATCH, expires: PULL_MS });
+  const watch = () => setTimeout(() => messages.stop(new TimeoutError()), STALL_MS);
+  let timer = watch();
+  try {
+    for await (const message of messages) {
+      clearTimeout(timer);
+      yield message;
+      timer = watch();
+    }
+  } finally {
+    clearTimeout(timer);
   }
 }
 

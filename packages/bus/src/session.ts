@@ -12,6 +12,7 @@ import { Mirror } from "./mirror.ts";
 import { Positions } from "./positions.ts";
 import { Decoder, type Entry } from "./record.ts";
 import type { Line } from "./steward.ts";
+import { whyNotStored } from "./streams.ts";
 import { partitionIn, subjectOf } from "./subject.ts";
 import type { MemberTopic, Topic } from "./topic.ts";
 import { type Share, Writer } from "./writer.ts";
@@ -133,7 +134,7 @@ export class Session {
     await this.#line.stream
       .publish(subjectOf(topic.prefix, entry.key), JSON.stringify(entry))
       .catch((error: unknown) => {
-        this.fail(new Error(`writing ${topic.prefix} to NATS: ${messageOf(error)}`));
+        this.fail(new Error(`writing ${topic.prefix} to NATS: ${whyNotStored(error)}`));
         throw error;
       });
   }

@@ -9,8 +9,8 @@ import {
 import { nanos, type NatsConnection } from "@nats-io/transport-node";
 import * as z from "zod";
 import type { Link } from "./link.ts";
-import { ensureStream } from "./streams.ts";
 import type { Stream } from "./topic.ts";
+import { TopicStreams } from "./topic-streams.ts";
 
 export const HEARTBEAT_MS = 4000;
 export const MISSED_HEARTBEATS = 3;
@@ -28,7 +28,7 @@ export interface Steward {
   /** Where the consumer of this id is to deliver. */
   inboxOf(stream: Stream, id: string): string;
   /** Makes the stream if need be, and a consumer of what is under the prefix and after the sequence. */
-  feed(stream: Stream, prefix: string, id: string, after: number): Promise<Backlog>;
+  feed(stream: Stream, prefix: string, id: string, after: number, signal: AbortSignal): Promise<Backlog>;
   /** How a consumer stands now. A broker whose count can go wrong makes it afresh for this. */
   recount(stream: Stream, prefix: string, id: string): Promise<Backlog>;
   /** A refusal is no failure: the message may have gone already, and one that stays fails the next write to its subject. */
@@ -44,18 +44,13 @@ export interface Line {
 
 export function stewardOf(link: Link): Steward {
   const { streams, consumers } = link.admin;
+  const topicStreams = new TopicStreams(link);
   const inboxOf = ({ inbox }: Stream, id: string) => `${inbox}.${id}`;
   return {
     inboxOf,
-    async feed(stream, prefix, id, after) {
-      const { name, subjects, maxAgeMs = 0 } = stream;
-      await ensureStream(link, {
-        name,
-        subjects: [subjects],
-        max_msgs_per_subject: 1,
-        max_age: nanos(maxAgeMs),
-      });
-      const made = await consumers.add(name, {
+    async feed(stream, prefix, id, after, signal) {
+      await topicStreams.ensure(stream, signal);
+      const made = await consumers.add(stream.name, {
         name: id,
         deliver_subject: inboxOf(stream, id),
         idle_heartbeat: nanos(HEARTBEAT_MS),

@@ -7,10 +7,9 @@
  *
  * Of each value it remembers only a memo, enough for the caller to tell whether a write is needed.
  */
-import { messageOf } from "@skerry/kube";
 import { encode, type Entry, isPart, partSubject } from "./record.ts";
 import type { Line } from "./steward.ts";
-import { isLostRace } from "./streams.ts";
+import { whyNotStored } from "./streams.ts";
 import { partitionIn, partitionOfKey, subjectOf } from "./subject.ts";
 import type { Topic } from "./topic.ts";
 
@@ -140,8 +139,7 @@ export class Writer<Value, Memo> {
       await turn;
     } catch (cause) {
       // The memos may no longer say what the stream holds, so this writer cannot go on.
-      const why = isLostRace(cause) ? "something else wrote it meanwhile" : messageOf(cause);
-      const error = new Error(`writing ${subject} to NATS: ${why}`, { cause });
+      const error = new Error(`writing ${subject} to NATS: ${whyNotStored(cause)}`, { cause });
       this.#fail(error);
       throw error;
     } finally {

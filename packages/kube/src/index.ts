@@ -13,6 +13,7 @@ export { ApiError, hasCode, isConflict, KindNotServed, unlessGone } from "./api-
 export { catchUp, type Change, type Missed } from "./catch-up.ts";
 export { holderOf, PROOF_SCHEME, proveCertificate } from "./certificate-proof.ts";
 export { CHANNEL, EXEC_PROTOCOL, frameOf } from "./channels.ts";
+export { childOf } from "./child-of.ts";
 export { type Collection, FIELD_MANAGER, Kube } from "./client.ts";
 export { countOf } from "./count-of.ts";
 export { readAuthorities, readCredentialFile, readPassword } from "./credential-files.ts";
@@ -43,6 +44,7 @@ export { Patience } from "./patience.ts";
 export { backoff, pause, poll } from "./pause.ts";
 export { podLimits, podRequests } from "./pod-resources.ts";
 export { parseQuantity } from "./quantity.ts";
+export { SharedWork } from "./shared-work.ts";
 export { type Call, Unreachable } from "./transport.ts";
 export { unlessAborted } from "./unless-aborted.ts";
 export { unlessAway } from "./unless-away.ts";

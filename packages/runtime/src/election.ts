@@ -6,8 +6,8 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import { microTimeOf } from "@skerry/api";
 import { countIn, textIn } from "@skerry/interpret";
-import { isConflict, type Kube, type KubeObject, type Manifest, pause, refOf } from "@skerry/kube";
-import { childOf, together } from "./tasks.ts";
+import { childOf, isConflict, type Kube, type KubeObject, type Manifest, pause, refOf } from "@skerry/kube";
+import { together } from "./tasks.ts";
 
 const DURATION_S = 10;
 const DEADLINE_MS = 8000;

@@ -1,3 +1,4 @@
+export { childOf } from "@skerry/kube";
 export { requestToken, tokenOf, tokenSecretOf } from "./account-token.ts";
 export { isAllowed } from "./allow-list.ts";
 export { Bell } from "./bell.ts";
@@ -54,7 +55,7 @@ export {
 } from "./settings.ts";
 export { Shell } from "./shell.ts";
 export { type NamedTask, TaskSet } from "./task-set.ts";
-export { allOf, childOf, keepRunning, timedChildOf, together, untilAborted } from "./tasks.ts";
+export { allOf, keepRunning, timedChildOf, together, untilAborted } from "./tasks.ts";
 export { Waiters } from "./waiters.ts";
 export { type Result, WorkQueue } from "./work-queue.ts";
 export { type Trouble, writable } from "./writable.ts";

@@ -145,6 +145,7 @@ async function runSession(
     replicas: settings.natsReplicas,
     onEvent: (type) => metrics.events.inc({ type }),
     onUnreadable: shell.onUnreadable,
+    onWarning: (message) => self.log.warn(message),
   });
   const work = async (session: AbortSignal) => {
     const view = new HubView(await bus.mirror(observedHub, session), session);

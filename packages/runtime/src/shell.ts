@@ -1,17 +1,19 @@
 import { Server as TlsServer } from "node:tls";
 import type { OnUnreadable, Session } from "@skerry/bus";
-import { messageOf, UserError } from "@skerry/kube";
+import { childOf, messageOf, UserError } from "@skerry/kube";
 import { fastify, type FastifyInstance } from "fastify";
 import { type Logger, pino } from "pino";
 import { Metrics } from "./metrics.ts";
 import { type Check, serveProbes } from "./probes.ts";
 import { ServedCertificate } from "./served-certificate.ts";
 import type { ProcessSettings } from "./settings.ts";
-import { childOf, type Task, untilAborted } from "./tasks.ts";
+import { type Task, untilAborted } from "./tasks.ts";
 
 /** An object's name has up to 253 characters, and each may be escaped. */
 const MAX_PATH_PART = 1024;
 const REQUEST_MS = 30_000;
+/** After a session has failed. Closing it then ends the wait for answers that a lost node of NATS will never give. */
+const WIND_UP_MS = 3000;
 
 /** What each process of `skerry run` has, beside the hub or in a member: a log, metrics and one HTTP server. */
 export class Shell {
@@ -64,7 +66,10 @@ export class Shell {
   /** Runs a task for as long as a session with the bus lasts, and then closes that. */
   async during(bus: Session, address: string, task: Task, signal: AbortSignal): Promise<void> {
     const session = childOf(signal);
-    void untilAborted(bus.failure).then(() => session.abort(bus.failure.reason));
+    void untilAborted(bus.failure).then(() => {
+      session.abort(bus.failure.reason);
+      setTimeout(() => void bus.close(), WIND_UP_MS).unref();
+    });
     this.metrics.sessions.inc();
     this.log.info({ nats: address }, "connected");
     try {

@@ -1,4 +1,5 @@
-import { childOf, untilAborted } from "./tasks.ts";
+import { childOf } from "@skerry/kube";
+import { untilAborted } from "./tasks.ts";
 
 export interface NamedTask {
   /** The task is restarted when this changes. */

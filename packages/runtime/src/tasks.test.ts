@@ -1,3 +1,6 @@
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { timedChildOf } from "./tasks.ts";
 
@@ -27,4 +30,16 @@ test("a timed child leaves no timer, whoever aborts it", () => {
 
   expect(timedChildOf(parent.signal, 1000).signal.aborted).toBe(true);
   expect(vi.getTimerCount()).toBe(0);
+});
+
+test("a time limit outlives a garbage collection, though only its signal is held", async () => {
+  vi.useRealTimers();
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const { signal } = timedChildOf(new AbortController().signal, 200);
+
+  // A weak reference holds its target until the turn is over.
+  await setImmediate();
+  collect();
+  await expect.poll(() => signal.aborted).toBe(true);
 });

@@ -1,6 +1,6 @@
 /** Structured concurrency: no task outlives the call that started it. */
-import { once, setMaxListeners } from "node:events";
-import { backoff, messageOf, pause, UserError } from "@skerry/kube";
+import { once } from "node:events";
+import { backoff, childOf, messageOf, pause, UserError } from "@skerry/kube";
 import type { Logger } from "pino";
 
 export type Task = (signal: AbortSignal) => Promise<unknown>;
@@ -11,17 +11,6 @@ const RECOVERED_MS = 15_000;
 
 export async function untilAborted(signal: AbortSignal): Promise<void> {
   if (!signal.aborted) await once(signal, "abort");
-}
-
-/** A controller that also aborts with its parent. `AbortSignal.any` leaks under a long-lived parent. */
-export function childOf(parent: AbortSignal): AbortController {
-  const child = new AbortController();
-  setMaxListeners(0, child.signal);
-  const abort = () => child.abort(parent.reason);
-  if (parent.aborted) abort();
-  parent.addEventListener("abort", abort, { once: true });
-  child.signal.addEventListener("abort", () => parent.removeEventListener("abort", abort), { once: true });
-  return child;
 }
 
 /**

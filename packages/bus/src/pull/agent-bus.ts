@@ -25,8 +25,8 @@ export class AgentBus extends Session {
   private constructor(nats: NatsConnection, member: string, onUnreadable: OnUnreadable) {
     const steward: Steward = {
       inboxOf: (_stream, id) => `${subjectsOf(member).feed}.${id}`,
-      feed: async (_stream, prefix, id, after) =>
-        Backlog.parse((await ask(nats, member, { to: "feed", prefix, id, after })).backlog),
+      feed: async (_stream, prefix, id, after, signal) =>
+        Backlog.parse((await ask(nats, member, { to: "feed", prefix, id, after }, signal)).backlog),
       recount: async (_stream, prefix, id) =>
         Backlog.parse((await ask(nats, member, { to: "recount", prefix, id })).backlog),
       drop: (_stream, sequence) => ask(nats, member, { to: "drop", sequence }),
@@ -53,8 +53,14 @@ export class AgentBus extends Session {
 }
 
 /** Across accounts the broker does not say that nobody listens. So it asks again, which every request allows. */
-async function ask(nats: NatsConnection, member: string, request: object): Promise<Answer> {
+async function ask(
+  nats: NatsConnection,
+  member: string,
+  request: object,
+  signal?: AbortSignal,
+): Promise<Answer> {
   for (let timeout = FIRST_TRY_MS; timeout <= REQUEST_TIMEOUT_MS; timeout *= 2) {
+    signal?.throwIfAborted();
     const reply = await nats
       .request(subjectsOf(member).ask, JSON.stringify(request), { timeout })
       .catch((error: unknown) => {

@@ -4,8 +4,9 @@ import { messageOf } from "@skerry/kube";
 import * as z from "zod";
 import type { Emit } from "../events.ts";
 import type { Link } from "../link.ts";
+import { ownQueue } from "../own-queue.ts";
 import { stewardOf } from "../steward.ts";
-import { isMissingStream } from "../streams.ts";
+import { describeStream } from "../streams.ts";
 import { memberStream, type Stream } from "../topic.ts";
 import { type Answer, Ask } from "./asks.ts";
 import { subjectsOf } from "./subjects.ts";
@@ -16,7 +17,14 @@ const MAX_OPEN_ASKS = 256;
 /** An event that the broker refuses for its size would end this side's session. */
 const MAX_EVENT_BYTES = 256 * 1024;
 
-export async function attend(link: Link, member: string, emit: Emit, signal: AbortSignal): Promise<void> {
+/** @param isCurrent False while another replica may have taken over. One that thaws finds requests that are long served. */
+export async function attend(
+  link: Link,
+  member: string,
+  emit: Emit,
+  signal: AbortSignal,
+  isCurrent: () => boolean,
+): Promise<void> {
   const { ask, feed } = subjectsOf(member);
   const steward = stewardOf(link);
   const [to, from] = [memberStream("to", member), memberStream("from", member)];
@@ -27,14 +35,8 @@ export async function attend(link: Link, member: string, emit: Emit, signal: Abo
     return stream;
   }
 
-  const consumersOf = ({ name }: Stream) =>
-    link.admin.streams.info(name).then(
-      ({ state }) => state.consumer_count,
-      (error: unknown) => {
-        if (isMissingStream(error)) return 0;
-        throw error;
-      },
-    );
+  const consumersOf = async ({ name }: Stream) =>
+    (await describeStream(link, name))?.state.consumer_count ?? 0;
 
   async function answer(request: Ask): Promise<Answer> {
     switch (request.to) {
@@ -43,7 +45,7 @@ export async function attend(link: Link, member: string, emit: Emit, signal: Abo
         const stream = streamOf(prefix);
         if ((await consumersOf(stream)) >= MAX_CONSUMERS)
           return { refusal: `${stream.name} has ${MAX_CONSUMERS} consumers already` };
-        return { backlog: await steward.feed({ ...stream, inbox: feed }, prefix, id, after) };
+        return { backlog: await steward.feed({ ...stream, inbox: feed }, prefix, id, after, signal) };
       }
       case "recount":
         return { backlog: await steward.recount(streamOf(request.prefix), request.prefix, request.id) };
@@ -77,13 +79,14 @@ export async function attend(link: Link, member: string, emit: Emit, signal: Abo
   }
 
   signal.throwIfAborted();
-  // In a queue, so that two replicas whose turns overlap do not both make a consumer.
-  const asks = link.nats.subscribe(ask, { queue: "watcher" });
+  // In a queue with the other replicas, a frozen one would swallow requests for minutes. Each may be served twice.
+  const asks = link.nats.subscribe(ask, ownQueue());
   signal.addEventListener("abort", () => asks.unsubscribe(), { once: true });
   for await (const message of asks) {
-    // An answer fails only with the connection, which ends the session.
+    if (!isCurrent()) continue;
+    // An answer fails only with the connection, which ends the session. Without one, the agent asks a successor.
     serve(message)
-      .then((reply) => message.respond(JSON.stringify(reply)))
+      .then((reply) => signal.aborted || message.respond(JSON.stringify(reply)))
       .catch(() => undefined);
   }
 }

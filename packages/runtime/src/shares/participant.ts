@@ -1,6 +1,6 @@
 import type { Register } from "@skerry/bus";
+import { childOf } from "@skerry/kube";
 import { Bell } from "../bell.ts";
-import { childOf } from "../tasks.ts";
 import { type Ledger, ledgerOf, nextLedger } from "./ledger.ts";
 import type { Shares } from "./shares.ts";
 

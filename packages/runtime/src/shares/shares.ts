@@ -6,7 +6,8 @@
  * had begun relies on the preconditions of its writes.
  */
 import { Changes, type Keeper, type Share } from "@skerry/bus";
-import { childOf, type Task, untilAborted } from "../tasks.ts";
+import { childOf } from "@skerry/kube";
+import { type Task, untilAborted } from "../tasks.ts";
 
 interface Unit {
   isReady: boolean;
