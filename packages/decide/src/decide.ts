@@ -3,7 +3,7 @@ import { follows, type Reading } from "@skerry/interpret";
 import { overridesFor } from "./applied-overrides.ts";
 import { decideByPolicy } from "./by-policy.ts";
 import { dependenciesIn } from "./dependencies.ts";
-import { isLeftBehind, ownPartOf, withFollowing, withoutPolicy } from "./following.ts";
+import { amongMembers, isLeftBehind, ownPartOf, withFollowing, withoutPolicy } from "./following.ts";
 import { type Following, UNLED } from "./leaders.ts";
 import type { Replies } from "./place/consultation.ts";
 import { runOf } from "./run.ts";
@@ -65,7 +65,7 @@ function decideMembers(
   if (isKeptOnHub(source)) return decided(previous && { resource, clusters: [] });
 
   const own = ownPartOf(before);
-  const led = world.following();
+  const led = amongMembers(world.following(), fleet);
   const following = led === UNLED || follows(reading, policies) ? stillDue(led, before) : UNLED;
   const binding = bind(source, policies);
   if (binding.kind !== "bound" && withdraw) {
@@ -74,7 +74,7 @@ function decideMembers(
       withFollowing(
         left,
         { ...before, following: undefined },
-        { ...following, kept: following.bound },
+        { ...following, kept: following.bound, departed: UNLED.departed },
         reading,
       ),
     );

@@ -26,3 +26,17 @@ test.each([
     ]);
   },
 );
+
+test("what only a member that has left names stays listed for it, and nothing else piles up", () => {
+  const dependencies = [
+    { kind: "ConfigMap", name: "in-a", clusters: ["a"] },
+    { kind: "ConfigMap", name: "in-b", clusters: ["b"] },
+    { kind: "ConfigMap", name: "old" },
+  ];
+  const spec = { clusters: [{ name: "a" }], departed: [{ name: "b" }] };
+  const situation = { fleet: [], world: { isExported: () => false, holdsLatest: () => true } };
+  const next = dependenciesIn(reading, spec, { ...spec, dependencies }, situation);
+
+  expect(next).toEqual([dependencies[1], { kind: "ConfigMap", name: "new" }]);
+  expect(dependenciesIn(reading, spec, { ...spec, dependencies: next }, situation)).toEqual(next);
+});

@@ -30,6 +30,8 @@ export function dependenciesIn(
         [];
   const leaving = spec.withdrawals?.map(({ cluster }) => cluster) ?? [];
   const members = [...spec.clusters.map(({ name }) => name), ...leaving].sort();
+  // Its copies run on in the members that have left, and need the same if those return.
+  if (members.length === 0 && spec.departed) return before.dependencies;
   const entries = new Map<string, Entry & { clusters: string[] }>();
 
   for (const member of members) {
@@ -46,13 +48,22 @@ export function dependenciesIn(
       if (current && !named.has(id)) entry.former = true;
     }
   }
-  return unlessEmpty(
-    [...entries]
-      .sort(byKey)
-      .map(([, { clusters, ...entry }]) =>
-        clusters.length < members.length ? { ...entry, clusters } : entry,
-      ),
-  );
+  const present = [...entries].map(([id, { clusters, ...entry }]): [string, Entry] => [
+    id,
+    clusters.length < members.length ? { ...entry, clusters } : entry,
+  ]);
+  const absent = namedInDeparted(spec, before).filter(([id]) => !entries.has(id));
+  return unlessEmpty([...present, ...absent].sort(byKey).map(([, entry]) => entry));
+}
+
+/** What was listed for a member that has left. An entry for all members may be of a later form, and those would pile up. */
+function namedInDeparted({ departed = [] }: PlacementSpec, before: PlacementSpec): [string, Entry][] {
+  return (before.dependencies ?? []).flatMap((entry): [string, Entry][] => {
+    const clusters = unlessEmpty(
+      entry.clusters?.filter((member) => departed.some(({ name }) => name === member)),
+    );
+    return clusters ? [[idOf(entry), { ...entry, clusters }]] : [];
+  });
 }
 
 const idOf = ({ kind, name }: Entry) => `${kind}/${name}`;

@@ -1,13 +1,20 @@
 /** An object is where its policy sends it, and wherever something that depends on it is. */
-import { holdsData, type PlacementSpec, type Share } from "@skerry/api";
+import { type Cluster, holdsData, type PlacementSpec, type Share } from "@skerry/api";
 import type { Reading } from "@skerry/interpret";
 import { byName, sameJson, unlessEmpty } from "@skerry/kube";
 import type { Following } from "./leaders.ts";
 import { listOf } from "./place/warnings.ts";
-import { indexByName } from "./shares.ts";
+import { indexByName, namesOf } from "./shares.ts";
 import { freeze } from "./situation.ts";
 
 export const NO_POLICY = "NoPolicy";
+
+/** A leader that has not been decided since a member left still asks for its followers there. */
+export function amongMembers(following: Following, fleet: readonly Cluster[]): Following {
+  const members = namesOf(fleet);
+  const wanted = [...following.wanted].filter((name) => members.has(name));
+  return wanted.length < following.wanted.size ? { ...following, wanted: new Set(wanted) } : following;
+}
 
 /** The Placement as its policy made it. */
 export function ownPartOf(spec: PlacementSpec): PlacementSpec {
@@ -27,15 +34,16 @@ export function ownPartOf(spec: PlacementSpec): PlacementSpec {
 export function withFollowing(
   own: PlacementSpec,
   before: PlacementSpec,
-  { wanted, kept, released, adopting }: Following,
+  { wanted, kept, departed: returning, released, adopting }: Following,
   { object, replicas }: Reading,
 ): PlacementSpec {
-  if (!before.following && wanted.size + kept.size === 0) return own;
+  const isKept = ({ name }: Share) => kept.has(name) || returning.has(name);
+  if (!before.following && wanted.size + kept.size === 0 && !before.clusters.some(isKept)) return own;
 
   const chosen = indexByName(own.clusters);
   const wasFollowing = ({ name }: Share) => before.following?.includes(name) ?? false;
   const stays = (share: Share) =>
-    kept.has(share.name) || (wasFollowing(share) && holdsData(object) && !released.has(share.name));
+    isKept(share) || (wasFollowing(share) && holdsData(object) && !released.has(share.name));
   const names = new Set([...wanted, ...before.clusters.filter(stays).map(({ name }) => name)]);
   const added = [...names].filter((name) => !chosen.has(name)).map((name) => ({ name, replicas }));
   const departed = before.departed?.filter(wasFollowing) ?? [];

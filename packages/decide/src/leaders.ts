@@ -9,6 +9,8 @@ export interface Following {
   readonly wanted: ReadonlySet<string>;
   /** One is frozen there, or on its way out. That keeps a copy, and makes none. */
   readonly kept: ReadonlySet<string>;
+  /** One ran there when the member left. If that is back, it has yet to be decided again. */
+  readonly departed: ReadonlySet<string>;
   /** One is being left running there, no longer Skerry's. */
   readonly released: ReadonlySet<string>;
   /** One that a policy binds is there, frozen or not. */
@@ -21,6 +23,7 @@ export interface Following {
 const noMembers = () => ({
   wanted: new Set<string>(),
   kept: new Set<string>(),
+  departed: new Set<string>(),
   released: new Set<string>(),
   bound: new Set<string>(),
   adopting: new Set<string>(),
@@ -36,6 +39,7 @@ interface Lead {
   readonly members: readonly string[];
   /** Where it only follows. */
   readonly followed: readonly string[];
+  readonly departed: readonly string[];
   readonly withdrawals: NonNullable<PlacementSpec["withdrawals"]>;
   readonly isFrozen: boolean;
   readonly adopts: boolean;
@@ -92,6 +96,10 @@ export class Leaders {
         for (const { cluster, action } of lead.withdrawals) {
           if (counts(cluster)) (action === "Release" ? sets.released : sets.kept).add(cluster);
         }
+        for (const member of lead.departed.filter(counts)) {
+          sets.departed.add(member);
+          if (standingOf(leader) === "bound") sets.bound.add(member);
+        }
         const members = lead.members.filter(counts);
         const standing = members.length > 0 ? standingOf(leader) : "ending";
         const isActive = standing === "bound" && !lead.isFrozen;
@@ -115,6 +123,7 @@ export class Leaders {
 function leadsOf(namespace: string, spec: PlacementSpec): Map<string, Lead> {
   const { clusters, following = [], withdrawals = [], frozen, policy, dependencies = [] } = spec;
   const all = clusters.map(({ name }) => name);
+  const departed = spec.departed?.map(({ name }) => name) ?? [];
   const isFollowing = new Set(following);
   return new Map(
     dependencies.map(({ kind, name, clusters: only }) => {
@@ -122,6 +131,7 @@ function leadsOf(namespace: string, spec: PlacementSpec): Map<string, Lead> {
       const lead = {
         members: all.filter((member) => isNamedIn(member) && !isFollowing.has(member)),
         followed: all.filter((member) => isNamedIn(member) && isFollowing.has(member)),
+        departed,
         withdrawals: withdrawals.filter(({ cluster }) => isNamedIn(cluster)),
         isFrozen: frozen !== undefined,
         adopts: policy?.rules.conflictResolution === "Adopt",

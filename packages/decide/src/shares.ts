@@ -19,7 +19,8 @@ export const namesOf = memoized(
 export function regroup(spec: PlacementSpec, fleet: readonly Cluster[]): PlacementSpec {
   const members = namesOf(fleet);
   const isMember = ({ name }: Named) => members.has(name);
-  const shares = [...spec.clusters, ...(spec.departed ?? [])].sort(byName);
+  // A stored Placement may have a member in both lists.
+  const shares = [...indexByName([...spec.clusters, ...(spec.departed ?? [])]).values()].sort(byName);
   const returned = spec.departed?.filter(isMember) ?? [];
   return {
     ...spec,
