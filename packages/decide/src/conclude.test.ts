@@ -50,6 +50,14 @@ test("a filter takes nothing that runs until a user asks, and is not asked again
   expect(story.spec).toEqual(spec);
 });
 
+test("a pinned copy that is turned down twice is recorded once, as the hub requires", async () => {
+  const story = new Story(web(6), { ...DIVIDE, pinned: true });
+  story.profiles = [profileWith({ filterPath: "f", selectPath: "s" })];
+  const webhooks = { filter: each((name) => name !== "c"), select: async () => ["a", "b"] };
+  await run(story, webhooks, { rebalance: true });
+  expect(story.spec.refused).toEqual([{ name: "c", plugin: "hook" }]);
+});
+
 test("an edit counts towards the brake before the plug-in has answered", () => {
   const story = new Story(web(6), {});
   [story.policy, story.profiles] = [aPolicy({ maxClusters: 1 }), [profileWith({ filterPath: "f" })]];

@@ -53,7 +53,9 @@ export function consult(
       }
       const declined = new Set(offered.filter(({ name }) => reply?.get(name) === 0));
       members = members.map((member) => (declined.has(member) ? turnDown(member, hook, request) : member));
-      refused.push(...[...declined].map(({ name }) => ({ name, plugin: hook.name })));
+      // A pinned copy stays on offer, and may be turned down again.
+      for (const { name } of declined)
+        if (!refused.some((one) => one.name === name)) refused.push({ name, plugin: hook.name });
     }
   }
   return { kind: "answered", members, scores, refused };
