@@ -115,6 +115,7 @@ function withAnswer(answer: Placed, request: Request, { situation, before, polic
     evicted,
     unplaced: notes.unplaced ?? 0,
     readyIn: (member) => world.readyIn(member),
+    ceilingIn: (member) => world.ceilingIn(member),
     isNeededIn: (member) => !request.workload.runsPods && world.isNeededIn(member, policy),
   });
   return Object.assign(step, notes, {

@@ -11,6 +11,7 @@ export interface Progress {
   /** Replicas that have no new place, and so no replacement to wait for. */
   readonly unplaced: number;
   readyIn(member: string): number | undefined;
+  ceilingIn(member: string): number;
   /** Something that stays there depends on it. */
   isNeededIn(member: string): boolean;
 }
@@ -48,7 +49,10 @@ export function stepTowards(
   };
 }
 
-/** As many are kept as are not ready yet in their new places. Those that serve are kept longest. */
+/**
+ * As many are kept as are not ready yet in their new places. Those that serve are kept longest. What an override
+ * takes from a share will never come, and is given up only when nothing else is to come either.
+ */
 function replicasToKeep(
   sent: readonly Share[],
   target: readonly Share[],
@@ -57,6 +61,7 @@ function replicasToKeep(
 ): Share[] {
   const shares = indexByName(target);
   const readyIn = (name: string) => progress.readyIn(name) ?? 0;
+  const servingIn = (name: string) => Math.min(readyIn(name), progress.ceilingIn(name));
   const wanted = sent.map(({ name }) => shares.get(name)?.replicas ?? 0);
   const surplus = sent.map(({ replicas = 0 }, index) => Math.max(0, replicas - (wanted[index] ?? 0)));
   if (sum(surplus) === 0) return [];
@@ -67,9 +72,11 @@ function replicasToKeep(
     sent.map(({ name, replicas = 0 }) => (shares.has(name) ? 0 : replicas)),
   );
   const spare = add(surplus, homeless, -1);
-  const missing = sum(arriving.map(({ name, replicas = 0 }) => Math.max(0, replicas - readyIn(name))));
+  const shortOf = (countIn: (name: string) => number) =>
+    sum(arriving.map(({ name, replicas = 0 }) => Math.max(0, replicas - countIn(name))));
+  const missing = shortOf(readyIn) > 0 ? shortOf(servingIn) : 0;
   const serving = sent.map(({ name }, index) =>
-    Math.min(spare[index] ?? 0, Math.max(0, readyIn(name) - (wanted[index] ?? 0) - (homeless[index] ?? 0))),
+    Math.min(spare[index] ?? 0, Math.max(0, servingIn(name) - (wanted[index] ?? 0) - (homeless[index] ?? 0))),
   );
   const first = inProportion(missing, serving);
   const kept = add(add(homeless, first), inProportion(missing - sum(first), add(spare, first, -1)));

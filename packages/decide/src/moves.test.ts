@@ -1,4 +1,6 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { sum } from "./plugins/divide/webster.ts";
 import { aSource, DIVIDE, only, podsOf, Story, web, weights } from "./testing.ts";
 
 const EVEN = weights({ a: 1, b: 1, c: 1 });
@@ -15,6 +17,49 @@ describe("make before break", () => {
     expect(story.wait(1).shares).toEqual({ a: 1, b: 4 });
     story.ready = { b: 4 };
     expect([story.wait(1).shares, story.spec.move]).toEqual([{ b: 4 }, undefined]);
+  });
+
+  test("a copy that an override has lowered replaces one for one, until nothing else is to come", () => {
+    const story = new Story(web(12), weights({ a: 1 }));
+    [story.ready, story.ceilings] = [{ a: 12, b: 0, c: 0 }, { b: 1 }];
+    story.edit(weights({ b: 1, c: 1 }));
+    story.ready = { a: 12, b: 6, c: 0 };
+    expect(story.wait(1).shares).toEqual({ a: 11, b: 6, c: 6 });
+    story.ready = { a: 11, b: 6, c: 5 };
+    expect(story.wait(1).shares).toEqual({ a: 6, b: 6, c: 6 });
+    story.ready = { a: 6, b: 6, c: 6 };
+    expect([story.wait(1).shares, story.spec.move]).toEqual([{ b: 6, c: 6 }, undefined]);
+  });
+
+  test("whatever overrides lower, a move ends, and never runs fewer replicas than both before and after it", () => {
+    const ceiling = fc.option(fc.integer({ min: 1, max: 5 }), { nil: Infinity, freq: 2 });
+    const ceilings = fc.record({ a: ceiling, b: ceiling, c: ceiling, d: ceiling });
+    const starts = fc.shuffledSubarray("ccccccdddddd".split(""), { minLength: 12 });
+    fc.assert(
+      fc.property(ceilings, starts, (most, order) => {
+        const story = new Story(web(12), weights({ a: 1, b: 1 }), { a: {}, b: {}, c: {}, d: {} });
+        const started = { a: 6, b: 6, c: 0, d: 0 };
+        const runningIn = (name) => Math.min(started[name], most[name], story.shares[name] ?? 0);
+        const readyIn = (name) => (runningIn(name) === most[name] ? story.shares[name] : runningIn(name));
+        const total = () => sum(Object.keys(started).map(runningIn));
+        const report = () =>
+          (story.ready = Object.fromEntries(Object.keys(started).map((one) => [one, readyIn(one)])));
+
+        story.ceilings = most;
+        report();
+        const totals = [total()];
+        story.edit(weights({ c: 1, d: 1 }));
+        for (const name of order) {
+          started[name]++;
+          report();
+          story.wait(1);
+          totals.push(total());
+        }
+        expect(story.shares).toEqual({ c: 6, d: 6 });
+        expect(Math.min(...totals)).toBe(Math.min(totals[0], totals.at(-1)));
+      }),
+      { seed: 1, numRuns: 200 },
+    );
   });
 
   test("a move that is undone costs nothing, and a decrease waits for nobody", () => {

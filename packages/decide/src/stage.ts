@@ -126,6 +126,7 @@ export class Stage {
       runningIn: (member) => ({ count: running(member) }),
       stuckIn: () => undefined,
       readyIn: () => Infinity,
+      ceilingIn: () => Infinity,
       holdsLatest: () => true,
       isNeededIn: (member, policy) =>
         this.#fleet.some(

@@ -90,6 +90,7 @@ export class Story {
   spec: PlacementSpec | undefined;
   members: Record<string, Traits>;
   ready: Record<string, number | undefined> = {};
+  ceilings: Record<string, number> = {};
   stuck: Record<string, Stuck> = {};
   needed: string[] = [];
   behind: string[] = [];
@@ -147,6 +148,7 @@ export class Story {
           : name in this.ready
             ? this.ready[name]
             : Infinity,
+      ceilingIn: (name) => this.ceilings[name] ?? Infinity,
       holdsLatest: (name) => !this.behind.includes(name),
       isNeededIn: (name) => this.needed.includes(name),
       following: () => this.following,

@@ -28,6 +28,8 @@ export interface World {
   stuckIn(member: string): Stuck | undefined;
   /** How many replicas of its share the copy serves, or 1 for a sound copy of a kind that has none. Undefined without a copy. */
   readyIn(member: string): number | undefined;
+  /** The count to which an override has lowered the copy, or Infinity. Once that many are ready, `readyIn` gives its whole share. */
+  ceilingIn(member: string): number;
   /** The member has taken the object as it is now, under these overrides. */
   holdsLatest(member: string, spec: Pick<PlacementSpec, "overrides">): boolean;
   /** A workload there may depend on it. */

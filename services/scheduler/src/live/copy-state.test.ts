@@ -1,6 +1,6 @@
 import { builtInTypes } from "@skerry/interpret";
 import { expect, test } from "vitest";
-import { readyOf } from "./copy-state.ts";
+import { ceilingOf, readyOf } from "./copy-state.ts";
 
 const web = (replicas) => ({
   apiVersion: "apps/v1",
@@ -10,16 +10,17 @@ const web = (replicas) => ({
 });
 
 /** For a share of 6, of which the member was sent `sent`. */
+const orderOf = (sent) => ({
+  action: "apply",
+  content: { manifest: web(sent) },
+  replicasPath: ["spec", "replicas"],
+  basis: { replicas: 6 },
+});
+
 function ready(sent, available, { share = 6, observedGeneration = 2, outcome } = {}) {
   const status = { observedGeneration, replicas: sent, updatedReplicas: sent, availableReplicas: available };
-  const order = {
-    action: "apply",
-    content: { manifest: web(sent) },
-    replicasPath: ["spec", "replicas"],
-    basis: { replicas: 6 },
-  };
   const answer = { state: "Applied", ...outcome };
-  return readyOf(builtInTypes.read(web(12)), { generation: 2, status }, share, answer, order);
+  return readyOf(builtInTypes.read(web(12)), { generation: 2, status }, share, answer, orderOf(sent));
 }
 
 test("a copy counts with its available replicas", () => {
@@ -45,4 +46,9 @@ test("one that an override has emptied replaces nothing", () => {
 test("where the member's autoscaler has the count, the override's is no measure", () => {
   expect(ready(2, 2, { outcome: { autoscaled: true, replicas: 5 } })).toBe(2);
   expect(ready(2, 2, { outcome: { autoscaled: true, replicas: 2 } })).toBe(Infinity);
+});
+
+test("only a count that an override has lowered, and no autoscaler has taken over, is a ceiling", () => {
+  expect([2, 6, 9].map((sent) => ceilingOf(orderOf(sent), undefined))).toEqual([2, Infinity, Infinity]);
+  expect(ceilingOf(orderOf(2), { state: "Applied", autoscaled: true })).toBe(Infinity);
 });

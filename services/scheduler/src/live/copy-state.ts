@@ -25,7 +25,7 @@ export function readyOf(
   order: Apply,
 ): number {
   const autoscaled = outcome?.state === "Applied" && outcome.autoscaled;
-  const cut = autoscaled ? undefined : cutIn(order);
+  const cut = cutIn(order, outcome);
   const replicas = (autoscaled ? outcome.replicas : cut?.sent) ?? share;
   const health = healthOf(reading, copy, replicas);
   if (reading.replicas === undefined)
@@ -37,11 +37,15 @@ export function readyOf(
   return cut && cut.sent > 0 && available >= cut.sent ? Math.max(available, cut.share) : available;
 }
 
+export const ceilingOf = (order: Apply, outcome: Outcome | undefined): number =>
+  cutIn(order, outcome)?.sent ?? Infinity;
+
 /**
  * Where an override has made the count smaller than the share that it was rendered for. The outcome's
  * count would not do: it is not stored again when the share changes and the content does not.
  */
-function cutIn({ content, replicasPath, basis: { replicas: share } }: Apply) {
+function cutIn({ content, replicasPath, basis: { replicas: share } }: Apply, outcome: Outcome | undefined) {
+  if (outcome?.state === "Applied" && outcome.autoscaled) return undefined;
   const sent = replicasPath && "manifest" in content ? valueAt(content.manifest, ...replicasPath) : undefined;
   return typeof sent === "number" && share !== undefined && sent < share ? { sent, share } : undefined;
 }

@@ -25,7 +25,7 @@ import { dependencyKey, editionOf, reaches, runsPods } from "@skerry/interpret";
 import type { KubeObject } from "@skerry/kube";
 import type { Context, Fleet, WorkQueue } from "@skerry/runtime";
 import { Brake } from "./brake.ts";
-import { attemptOf, isRefusedByQuota, readyOf } from "./copy-state.ts";
+import { attemptOf, ceilingOf, isRefusedByQuota, readyOf } from "./copy-state.ts";
 import { Followers } from "./followers.ts";
 import { LostOverrides } from "./lost-overrides.ts";
 import { Refusals } from "./refusals.ts";
@@ -121,6 +121,11 @@ export class Surroundings {
         const current = member?.currentOf(key);
         const share = placement?.spec.clusters.find((entry) => entry.name === name)?.replicas;
         return current && readyOf(reading, current.copy, share, member?.outcomeOf(key), current.order);
+      },
+      ceilingIn: (name) => {
+        const member = this.#members.get(name);
+        const current = member?.currentOf(key);
+        return current ? ceilingOf(current.order, member?.outcomeOf(key)) : Infinity;
       },
       // A run may yet take the member back to the form before.
       holdsLatest: (name, spec) =>
