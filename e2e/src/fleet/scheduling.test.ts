@@ -1,4 +1,4 @@
-import { API_VERSION, clusterRef } from "@skerry/api";
+import { API_VERSION, clusterRef, GROUP, WITHDRAWAL_REQUEST } from "@skerry/api";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { consoleAs } from "../support/console.ts";
 import { useFleet } from "../support/fleet.ts";
@@ -11,6 +11,7 @@ import {
   only,
   overridePolicy,
   policy,
+  refusalOf,
   weighted,
 } from "../support/manifests.ts";
 import { resizeNode } from "../support/nodes.ts";
@@ -118,6 +119,44 @@ test("a move ends where an override leaves fewer replicas than the share", async
   await hub.put(policyFor("shrunk", { mode: "Divide", ...only("member-2") }));
   await fleet.until(web, "member-2=3:Ready");
   expect(await fleet.inMembers(web, "status", "availableReplicas")).toEqual([undefined, 1, undefined]);
+});
+
+test("what only followed goes with its leaders, though the scheduler cannot write it until their copies have gone", async () => {
+  const led = (name) => {
+    const [leader, follower] = [configMap(NS, name), configMap(NS, `${name}-led`)];
+    leader.metadata.annotations = { "skerry.dev/depends-on": `ConfigMap/${name}-led` };
+    return { leader, follower, rules: policyFor(name, only("member-1")) };
+  };
+  const pairs = [led("withdrawn"), led("deleted")];
+  const [withdrawn, deleted] = pairs;
+  const all = pairs.flatMap(({ leader, follower }) => [follower, leader]);
+  await hub.put(...pairs.map(({ rules }) => rules), ...all);
+  for (const one of all) await fleet.until(one, "member-1:Applied");
+  for (const { rules } of pairs) await hub.delete(rules);
+  for (const one of all) await fleet.until(one, "member-1:Frozen");
+
+  const [rule, binding] = refusalOf("placements", "no-thaw", "'not now'", await hub.minor());
+  Object.assign(rule.spec.matchConstraints.resourceRules[0], {
+    apiGroups: [GROUP],
+    apiVersions: ["*"],
+    operations: ["UPDATE"],
+  });
+  rule.spec.validations[0].expression = "!object.metadata.name.endsWith('-led-configmap')";
+  await hub.put(rule, binding);
+  onTestFinished(() => Promise.all([hub.delete(binding), hub.delete(rule)]));
+  const probe = `-n ${NS} label placement/deleted-led-configmap a=b --dry-run=server`;
+  await expect.poll(async () => (await hub.kubectl(probe)).output).toContain("not now");
+
+  const request = { metadata: { annotations: { [WITHDRAWAL_REQUEST]: "Delete" } } };
+  await hub.patch(await fleet.placementOf(withdrawn.leader), request);
+  await hub.delete(deleted.leader);
+  for (const { leader } of pairs) await expect.poll(() => members[0].get(leader)).toBeUndefined();
+  await fleet.roundTrip();
+  for (const { leader } of pairs) expect.soft(await fleet.placementOf(leader)).toBeDefined();
+
+  await hub.delete(binding);
+  for (const one of all) await expect.poll(() => fleet.placementOf(one)).toBeUndefined();
+  for (const { follower } of pairs) expect(await members[0].get(follower)).toBeUndefined();
 });
 
 test("plan shows what an edit would do and writes nothing, and under ApplyLater the edit waits for the object", async () => {

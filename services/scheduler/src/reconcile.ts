@@ -35,6 +35,8 @@ import type { Context, Fleet, Result } from "@skerry/runtime";
 import type { Decider } from "./live/decider.ts";
 import { isBound } from "./live/followers.ts";
 import type { LiveMember } from "./live/member.ts";
+import type { Surroundings } from "./live/surroundings.ts";
+import { awaitsThaw } from "./live/thaw.ts";
 import { Records } from "./records.ts";
 
 /** No message says that an API has come back empty, so the hub is asked again. */
@@ -45,6 +47,7 @@ const NAMESPACE_RECHECK_MS = 2000;
 export class Scheduling {
   readonly #context: Context;
   readonly #members: Fleet<LiveMember>;
+  readonly #surroundings: Surroundings;
   readonly #decider: Decider;
   readonly #records: Records;
 
@@ -54,9 +57,10 @@ export class Scheduling {
   /** The UID of a source that the hub said is ending, for as long as a lagging view may show it alive. */
   readonly #ended = new Map<string, string>();
 
-  constructor(context: Context, members: Fleet<LiveMember>, decider: Decider) {
+  constructor(context: Context, members: Fleet<LiveMember>, surroundings: Surroundings, decider: Decider) {
     this.#context = context;
     this.#members = members;
+    this.#surroundings = surroundings;
     this.#decider = decider;
     this.#records = new Records(context);
   }
@@ -107,6 +111,7 @@ export class Scheduling {
         this.#inherited.delete(key);
         if (isWritten) return;
         const owed = owedByAbsent(spec, this.#answersFor(key));
+        if (owed && awaitsThaw(placement, view, this.#surroundings)) return { kind: "retry" };
         return owed && this.#records.finish(placement, causeOfEnd(action), owed, signal);
       }
       case "abandon":
@@ -168,7 +173,22 @@ export class Scheduling {
 
   async #keep(key: string, placement: Placement, source: KubeObject, signal: AbortSignal): Promise<Result> {
     this.#inherited.delete(key);
-    const previous = dropDone(placement.spec, this.#answersFor(key));
+    const done = dropDone(placement.spec, this.#answersFor(key));
+    const isAwaiting =
+      done !== placement.spec && awaitsThaw(placement, this.#context.view, this.#surroundings);
+    const previous = isAwaiting ? placement.spec : done;
+    // It is decided all the same, since two that follow each other would otherwise both wait.
+    const result = await this.#renew(key, placement, source, previous, signal);
+    return isAwaiting ? { kind: "retry" } : result;
+  }
+
+  async #renew(
+    key: string,
+    placement: Placement,
+    source: KubeObject,
+    previous: PlacementSpec,
+    signal: AbortSignal,
+  ): Promise<Result> {
     if (isStandIn(placement)) return this.#place(key, source, previous, signal);
     const record = (spec: PlacementSpec | undefined) =>
       spec

@@ -44,7 +44,8 @@ export const scheduler: Service = {
 
     const webhooks = new Webhooks(settings.allowUrls);
     const claims = await Claims.open(context, surroundings.reservations, signal);
-    const scheduling = new Scheduling(context, members, new Decider(context, surroundings, claims, webhooks));
+    const decider = new Decider(context, surroundings, claims, webhooks);
+    const scheduling = new Scheduling(context, members, surroundings, decider);
     shares.changes.listen(() => scheduling.keepOnly((key) => shares.owns(partitionOfKey(key))), signal);
     try {
       await together(
