@@ -40,7 +40,8 @@ export const foldDeployment: Fold = (source, reported) => {
   const { observedGeneration, updating, mustLookUnfinished, conditions } = rolloutOf(source, spread, TERMS);
   const count = counterOf(source, spread);
   const replicas = count.existing(["replicas"]);
-  const updatedReplicas = count.achieved(["updatedReplicas"], updating);
+  // A run may count pods that the copies do not show, and the hub refuses more than there are replicas.
+  const updatedReplicas = Math.min(count.achieved(["updatedReplicas"], updating), replicas);
   const availableReplicas = count.achieved(["availableReplicas"]);
   const lacking = parts.map((part) => (part.replicas ?? 0) - countIn(part.status, "availableReplicas"));
   const unavailableReplicas = count.shown(lacking.reduce((sum, lack) => sum + Math.max(0, lack), unplaced));
