@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, get, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { CONSOLE_ADDRESS } from "@skerry/api";
 import { type Manifest, valueAt } from "@skerry/kube";
@@ -64,6 +64,19 @@ async function userWith(role: string) {
   await hub.put({ ...viewing(account, NS), roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: role } });
   const { kubeconfig } = varyKubeconfig(hub, { user: { token } });
   return { account, run: as(["--kubeconfig", kubeconfig]), api: consoleAs(lab.consoleUrl, token) };
+}
+
+async function inPlaceOfConsole(answer: RequestListener) {
+  const server = createServer(answer);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = valueAt(await hub.get(CONSOLE_ADDRESS), "data", "url");
+  onTestFinished(async () => {
+    await hub.patch(CONSOLE_ADDRESS, { data: { url } });
+    server.close();
+  });
+  await hub.patch(CONSOLE_ADDRESS, {
+    data: { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` },
+  });
 }
 
 const admin = as(hub.flags);
@@ -142,6 +155,23 @@ describe("get", () => {
     );
     expect(table.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
     expect(columnOf(metrics, 1)).toEqual(["NAME", "twin", "twin"]);
+  });
+
+  test("a user who has no other way waits for a console that is slow", async () => {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    await inPlaceOfConsole(({ url, headers }, response) => {
+      void released.then(() =>
+        get(`${lab.consoleUrl}${url}`, { headers }, (answer) =>
+          answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+        ),
+      );
+    });
+
+    const getting = viewer.run.start("get pod twin");
+    await expect.poll(getting.log).toContain("is slow; waiting for it");
+    release();
+    await expect.poll(getting.log).toMatch(/member-1 +twin[^]*member-2 +twin/);
   });
 
   test("a watch shows what is added, changed and deleted, and ends quietly at Ctrl-C", async () => {
@@ -255,16 +285,7 @@ describe("safety rule 10", () => {
   });
 
   test("without a console, only who may read the credentials gets through, and the hub is still asked", async () => {
-    const broken = createServer((_request, response) => response.writeHead(503).end("no upstream"));
-    await once(broken.listen(0, "127.0.0.1"), "listening");
-    const url = valueAt(await hub.get(CONSOLE_ADDRESS), "data", "url");
-    onTestFinished(async () => {
-      await hub.patch(CONSOLE_ADDRESS, { data: { url } });
-      broken.close();
-    });
-    await hub.patch(CONSOLE_ADDRESS, {
-      data: { url: `http://127.0.0.1:${(broken.address() as AddressInfo).port}` },
-    });
+    await inPlaceOfConsole((_request, response) => response.writeHead(503).end("no upstream"));
 
     const metadata = { name: "reach-credentials" };
     const rules = [
