@@ -168,9 +168,12 @@ test("a lab with a wiped member still comes up, so that the member can be joined
   expect(await lab.run("up", "--detach", "--bare")).toMatch(/member-1 is not joined.*belongs to another hub/);
 });
 
-test("two labs start side by side, and one's down leaves the other alone", async () => {
+test("two labs start side by side, one with nobody reading, and one's down leaves the other alone", async () => {
   const [first, second] = [aLab(), aLab()];
-  await Promise.all([first, second].map((lab) => lab.run("up", "--detach", ...SMALL)));
+  const unread = second.launch("up", "--detach", ...SMALL);
+  for (const stream of [unread.child.stdout, unread.child.stderr]) stream.destroy();
+  await first.run("up", "--detach", ...SMALL);
+  expect(await unread.ended).toMatchObject({ status: 0 });
   const survivors = labProcesses(second.dir);
 
   await first.run("down");

@@ -18,6 +18,8 @@ export interface UpOptions {
 
 /** Progress goes to stderr. Nothing goes to stdout until the lab is ready, so a script can wait for that. */
 export async function up(options: UpOptions, signal: AbortSignal): Promise<void> {
+  // A reader that leaves, as `head` does, would otherwise end the command and leave half a lab running.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
   const report = (progress: string) => console.error(progress);
   const lab = await startLab({ ...options, skerry: thisCommand(), report }, signal);
   console.log(summaryOf(lab, options));
