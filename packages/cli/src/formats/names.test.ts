@@ -6,6 +6,7 @@ import { inEveryRelease } from "../../../../formats/samples.ts";
 import { vouchTypeOf } from "../../../../services/node-agent/src/storage/objects.ts";
 import { bootstrapUserOf } from "../../../../services/tenancy/src/machines/token.ts";
 import { derivedNameOf, portNameIn } from "../../../../services/traffic/src/exports/manifests.ts";
+import { tokenNameOf } from "../../../../services/traffic/src/exports/probation.ts";
 import { borrowerIdOf, copyName } from "../../../../services/virtual-node/src/marks.ts";
 import { cutName } from "../../../azure/src/names.ts";
 import { subjectOf } from "../../../bus/src/subject.ts";
@@ -19,6 +20,7 @@ const DERIVATIONS = {
   lane: laneServiceOf,
   importService: derivedNameOf,
   importPort: portNameIn,
+  probation: tokenNameOf,
   tenant: tenantIdOf,
   bootstrapUser: bootstrapUserOf,
   borrower: borrowerIdOf,

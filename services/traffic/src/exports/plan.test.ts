@@ -1,7 +1,7 @@
 import { SERVICE_EXPORTS, SERVICE_IMPORTS, SLICE_LABELS, SOURCE_LABEL } from "@skerry/api";
 import { keyOf, refOf } from "@skerry/kube";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { derivedNameOf } from "./manifests.ts";
 import { planService } from "./plan.ts";
 import { anExport, anExporter, aSlice, tcp, WEB } from "./testing.ts";
@@ -335,6 +335,40 @@ test("a restart during a probation changes nothing, and its end brings the endpo
   expect(partsIn(back, "lagos")).toEqual([...FRAME, "berlin > derived"]);
   expect(plansOf(restarted)).toEqual(plansOf(back));
   expect(plansOf(settle(change(restarted, "osaka", { mayBeOnProbation: false })))).toEqual(plansOf(SHARED));
+});
+
+describe("a member on probation that alone serves one port", () => {
+  const ports = [tcp("http", 80), tcp("admin", 81)];
+  const osaka = { ...exporting("osaka", { day: 2, ports }), slices: [aSlice(["10.2.0.1"], { ports })] };
+  const whole = settle([exporting("berlin"), osaka, aParty("lagos")]);
+  const expired = settle(change(whole, "osaka", { standing: "expired" }));
+  const RESTARTED = { standing: "current", isOnProbation: false, mayBeOnProbation: true };
+  const ofOsaka = (fleet) =>
+    [...plansOf(fleet).get("lagos").wishes.values()]
+      .filter(({ metadata }) => metadata.labels[SOURCE_LABEL] === "osaka")
+      .map((slice) => slice.ports?.map(({ name }) => name).join() ?? slice.metadata.name);
+  // A later release has to know it by this name.
+  const TOKEN = "web-osaka-probation-db3fa696e1";
+
+  test("gets no other port by a restart, and leaves no trace at the end", () => {
+    const back = settle(change(expired, "osaka", { standing: "current", isOnProbation: true }));
+    const restarted = change(back, "osaka", RESTARTED);
+    expect(plansOf(restarted)).toEqual(plansOf(back));
+    expect(ofOsaka(restarted)).toEqual(["admin", TOKEN]);
+    expect(plansOf(settle(change(restarted, "osaka", { mayBeOnProbation: false })))).toEqual(plansOf(whole));
+  });
+
+  test("has its token before its slice, and until that has gone", () => {
+    const back = change(expired, "osaka", RESTARTED);
+    expect([ofOsaka(back), ofOsaka(step(back))]).toEqual([[TOKEN], ["admin", TOKEN]]);
+
+    const { named, slices } = osaka;
+    const rivalled = change(settle(back), "berlin", {
+      named: { ...partyIn(back, "berlin").named, service: named.service },
+      slices,
+    });
+    expect([ofOsaka(rivalled), ofOsaka(step(rivalled))]).toEqual([[TOKEN], []]);
+  });
 });
 
 test("a restart takes no endpoint from a member that came back before it expired", () => {

@@ -5,6 +5,7 @@ import { keyOf, type Manifest, refOf, sameJson } from "@skerry/kube";
 import { exportFindings, importFindings, type Refusal } from "./findings.ts";
 import { derivedNameOf, exportOf, importOf, type ServiceName, serviceOf } from "./manifests.ts";
 import { type Exporter, merge, type Merged } from "./merge.ts";
+import { showsExpiry, withToken } from "./probation.ts";
 import { slicesOf, type Source } from "./slices.ts";
 
 /**
@@ -83,8 +84,7 @@ export function planService(
     const judged = sources.map((source) => ({
       ...source,
       isOnProbation:
-        source.isOnProbation ||
-        (source.mayBeOnProbation && !made.some((one) => one.source === source.member)),
+        source.isOnProbation || (source.mayBeOnProbation && showsExpiry(service, source.member, made)),
     }));
     const parts = merged && isAlike ? partsOf(service, merged, party, judged, addressMap) : [];
     for (const manifest of parts) if (!isWaiting || isSlice(manifest)) wish(manifest);
@@ -136,7 +136,7 @@ function partsOf(
   party: Party,
   sources: readonly Source[],
   addressMap: AddressMap,
-): Manifest[] {
+): readonly Manifest[] {
   const { name: member, named, apis, made } = party;
   const derived = merged.isHeadless ? undefined : derivedNameOf(service.name);
   const own = derived === undefined ? undefined : madeService(party, derived);
@@ -157,5 +157,7 @@ function partsOf(
     parts.push(serviceOf(service, service.name, merged, []));
     if (hasMirror(party, service.name)) parts.push(...slicesFor(service.name, true));
   }
-  return parts;
+  return sources
+    .filter((source) => source.isOnProbation && source.member !== member && !merged.isHeadless)
+    .reduce<readonly Manifest[]>((all, source) => withToken(all, service, source.member, made), parts);
 }

@@ -71,9 +71,7 @@ export function slicesOf(
         namespace,
         name: hashedName(`${name}-${source}`, [source, sliceName, addressType, isMirror].join(), 120),
         labels: {
-          [IMPORT_LABEL]: name,
-          [SOURCE_LABEL]: source,
-          [SLICE_LABELS.managedBy]: GROUP,
+          ...ownLabelsOf(name, source),
           ...(serviceName && { [SLICE_LABELS.service]: serviceName }),
           ...(!isMirror && { [SLICE_LABELS.import]: name, [SLICE_LABELS.source]: source }),
         },
@@ -84,6 +82,12 @@ export function slicesOf(
     };
   });
 }
+
+export const ownLabelsOf = (service: string, source: string) => ({
+  [IMPORT_LABEL]: service,
+  [SOURCE_LABEL]: source,
+  [SLICE_LABELS.managedBy]: GROUP,
+});
 
 const hasReady = ({ endpoints }: Pick<Slice, "endpoints">) =>
   endpoints?.some(({ conditions }) => conditions?.ready ?? true);
