@@ -6971,7 +6971,8 @@ spec:
                         type: string
                         description: The version of Kubernetes that wrote it.
                       takenAt:
-                        description: Absent while it is being taken.
+                        description: When its Job ended. Absent until then, and until the tenant's API
+                          has shown that etcd has its data.
                         type: string
                     required:
                       - name

@@ -8,6 +8,7 @@ import {
   systemSecret,
   tenantIdOf,
 } from "@skerry/api";
+import { manifestAt } from "@skerry/kube";
 import { expect, onTestFinished, test } from "vitest";
 import { consoleAs } from "../support/console.ts";
 import { useFleet } from "../support/fleet.ts";
@@ -139,6 +140,29 @@ test("tenants that come at once share no port, and one for which none is left ma
   await expect.poll(async () => (await endpoints([second, loser])).toSorted(inOrder)).toEqual(both);
   await remove(second, loser);
   expect(readSecret(await hub.get(PORT_CLAIMS))).toEqual({});
+});
+
+test("a tenant whose keys are lost gets no new ones, says what to put back, and goes on with that", async () => {
+  const keyless = tenant("keyless", { deletionPolicy: "Delete" });
+  const id = tenantIdOf(keyless.metadata);
+  const vault = systemSecret(id);
+  const lookAgain = (turn) => hub.patch(keyless, { spec: { certificates: { renew: turn } } });
+  await hub.put(keyless);
+  await expect.poll(() => host.get(namespace(id))).toBeDefined();
+  const { data } = await hub.get(vault);
+
+  await hub.delete(vault);
+  await lookAgain("1");
+  expect(await until(keyless, "Ready", "KeysLost")).toContain(`namespace ${id} is left from a tenant`);
+  expect(await hub.get(vault)).toBeUndefined();
+  expect((await host.get(namespace(id))).metadata.deletionTimestamp).toBeUndefined();
+
+  await hub.put(manifestAt(vault, { data }));
+  await lookAgain(null);
+  await expect.poll(async () => (await conditionOfTenant(hub, keyless, "UpToDate"))?.status).toBe("False");
+  const authoritiesIn = (secret) => JSON.parse(readSecret(secret).keys).authorities;
+  expect(authoritiesIn(await hub.get(vault))).toEqual(authoritiesIn({ data }));
+  await remove(keyless);
 });
 
 test("a spec that cannot work is refused by the hub, or says why and can be deleted", async () => {

@@ -47,6 +47,18 @@ test("the ledger of one that is being upgraded and restored opens whole, from it
   expect(ledger).toMatchObject(JSON.parse(text));
 });
 
+test("without its Secret, one that has served is not taken for new, though its host has no trace of it", async () => {
+  const empty = { get: async () => undefined };
+  const recallWith = (status) =>
+    recall({ kube: empty, context: { hub: empty } }, { ...tenant, status }, signal);
+
+  expect(await recallWith({ version: spec.version })).toEqual({
+    reason: "KeysLost",
+    message: expect.stringContaining(`${id} is gone, and with it the tenant's keys`),
+  });
+  expect(await recallWith(undefined)).toEqual({ vault: undefined, ledger: undefined });
+});
+
 test("it keeps the port that it has claimed", async () => {
   expect(await holdPorts(site, id, 1, signal)).toEqual([33_001]);
 });

@@ -1,4 +1,5 @@
 import { API_VERSION, TenantCluster } from "@skerry/api";
+import { unlessAborted } from "@skerry/kube";
 
 export const aTenant = (spec: object = {}, uid = "1"): TenantCluster =>
   TenantCluster.parse({
@@ -7,3 +8,6 @@ export const aTenant = (spec: object = {}, uid = "1"): TenantCluster =>
     metadata: { namespace: "tenants", name: "team-a", uid, resourceVersion: "1" },
     spec: { host: "eu", ...spec },
   });
+
+/** A question that is never answered. */
+export const silence = (signal: AbortSignal): Promise<never> => unlessAborted(new Promise(() => {}), signal);

@@ -6,10 +6,12 @@ import { advance } from "./advance.ts";
 import { firstLedger } from "./ledger.ts";
 import { objectionTo } from "./objection.ts";
 import { minorOf } from "./skew.ts";
+import { advanceVouched } from "./vouch.ts";
 
 const START = Date.UTC(2030, 0, 1);
 const world = ({ stuck = /^$/, hours = 0, kubelets = [], hasBegun = false } = {}) => ({
   isDone: (name) => !stuck.test(name),
+  endOf: () => undefined,
   isUp: (name) => !stuck.test(name),
   hasBegun: (name) => hasBegun || !stuck.test(name),
   isGone: () => false,
@@ -190,5 +192,75 @@ describe("a tenant whose etcd has started from nothing", () => {
   test("is whole again after a restore, which waits for no snapshot of the blank data", () => {
     const tenant = aTenant({ ...spec, snapshots: { take: ["good", "last"] }, restore: { snapshot: "good" } });
     expect(settle(tenant, blank).ledger).toMatchObject({ era: 2, identity: undefined, isBlank: undefined });
+  });
+});
+
+describe("a tenant whose API does not say whether its data is whole", () => {
+  const spec = { version: "v1.33.4", snapshots: { take: ["good"], every: "1h", keep: 1 } };
+  const start = running(spec);
+  const taken = ({ snapshots }) => names({ snapshots: snapshots.filter(({ takenAt }) => takenAt) });
+
+  async function settleWith(data, ledger, edit = {}, hours = 9) {
+    const tenant = aTenant({ ...spec, ...edit });
+    for (let round = 0; round < 100; round++) {
+      const next = await advanceVouched(tenant, ledger, world({ hours }), async () => data);
+      if (next.ledger === ledger) return next;
+      ledger = next.ledger;
+    }
+    throw new Error("the ledger does not come to rest");
+  }
+
+  test("counts a snapshot, and drops the one before, only when the API has shown the data", async () => {
+    const { ledger, due } = await settleWith("unknown", start);
+    expect([taken(ledger), ledger.discarded]).toEqual([["good", "scheduled-2"], []]);
+    expect(due.message).toContain("scheduled-3 counts only once the tenant's API");
+    expect((await settleWith("unknown", ledger, {}, 99)).ledger).toBe(ledger);
+
+    expect(taken((await settleWith("whole", ledger)).ledger)).toEqual(["good", "scheduled-3"]);
+    expect((await settleWith("blank", ledger)).ledger).toMatchObject({
+      isBlank: true,
+      snapshots: start.snapshots,
+      discarded: [],
+    });
+  });
+
+  test("dates such a snapshot by its Job, and takes the next one if that is long ago", async () => {
+    const { ledger } = await settleWith("unknown", start);
+    const ends = { "snapshot-3": "2030-01-01T09:00:00Z" };
+    const later = { ...world({ hours: 99, stuck: /snapshot-4/ }), endOf: (job) => ends[job] };
+    expect(settle(aTenant(spec), ledger, later).ledger.snapshots.slice(1)).toEqual([
+      expect.objectContaining({ name: "scheduled-3", takenAt: ends["snapshot-3"] }),
+      expect.not.objectContaining({ takenAt: expect.anything() }),
+    ]);
+  });
+
+  test("leaves its claim alone when an earlier one is restored", async () => {
+    const { ledger } = await settleWith("unknown", start);
+    const restored = (await settleWith("unknown", ledger, { restore: { snapshot: "good" } })).ledger;
+    expect(restored.era).toBe(2);
+    expect([...restored.snapshots.map(({ claim }) => claim), ...restored.discarded]).not.toContain(
+      "snapshot-3",
+    );
+  });
+
+  test("deletes a snapshot that is no longer asked for only then too", async () => {
+    const edit = { snapshots: {} };
+    const { ledger } = await settleWith("unknown", start, edit);
+    expect(ledger).toBe(start);
+    expect((await settleWith("whole", ledger, edit)).ledger.discarded).toEqual(["snapshot-1"]);
+  });
+
+  test("neither restores such a snapshot nor upgrades on the strength of one", async () => {
+    const restore = await settleWith("unknown", start, { restore: { snapshot: "scheduled-3" } });
+    expect(restore).toMatchObject({ ledger: { lastEra: 1 }, due: { reason: "Saving" } });
+    expect((await settleWith("unknown", start, { version: "v1.34.0" })).ledger.target).toBe("v1.33.4");
+  });
+
+  test("restores a good one, and says how to get past a snapshot that is asked for with it", async () => {
+    const restore = { snapshot: "good" };
+    const held = await settleWith("unknown", start, { restore, snapshots: { take: ["good", "last"] } });
+    expect(held).toMatchObject({ ledger: { era: 1 }, due: { reason: "Unreachable" } });
+    expect(held.due.message).toContain("take it out of spec.snapshots.take");
+    expect((await settleWith("unknown", held.ledger, { restore })).ledger.era).toBe(2);
   });
 });

@@ -9,6 +9,8 @@ import { advanceUpgrade } from "./upgrade.ts";
 export interface Seen {
   /** Whether the workload of this name, as the ledger now has it rendered, is rolled out. A Job: has succeeded. */
   isDone(name: string): boolean;
+  /** When a Job succeeded, by the host's clock. */
+  endOf(job: string): string | undefined;
   /** Whether it has a pod that is ready. */
   isUp(name: string): boolean;
   /** Whether one of those is as it is now rendered. */
@@ -16,6 +18,8 @@ export interface Seen {
   isGone(claim: string): boolean;
   /** Of the machines that the tenant has. */
   readonly kubelets: readonly { readonly machine: string; readonly version: string }[];
+  /** The tenant's API was asked whether its data is whole, and has not said. */
+  readonly isInDoubt?: boolean;
   readonly now: Date;
 }
 

@@ -2,6 +2,7 @@ import { apiServerName, dataClaimsOf, etcdName, restoreJobsOf } from "../plane/n
 import { passing } from "../trouble.ts";
 import type { Stage } from "./advance.ts";
 import { canFollow, minorOf } from "./skew.ts";
+import { savingOf } from "./snapshots.ts";
 import { kubeletObjection } from "./upgrade.ts";
 
 /** A snapshot is unpacked into new claims, while the tenant goes on serving. Only then does the era change. */
@@ -28,7 +29,7 @@ export const advanceRestore: Stage = ({ spec }, ledger, seen) => {
     const message = `there is no snapshot ${name}: name one of status.snapshots, or take spec.restore away`;
     return { ledger, due: { reason: "UnknownSnapshot", message } };
   }
-  if (!snapshot.takenAt) return { ledger, due: passing("Saving", `the snapshot ${name} is being taken`) };
+  if (!snapshot.takenAt) return { ledger, due: savingOf(snapshot, seen) };
   if (!canFollow(snapshot.version, spec.version)) {
     const minor = minorOf(snapshot.version);
     const message = `the snapshot ${name} is of ${snapshot.version}: set the version to v1.${minor} or v1.${minor + 1}`;
@@ -48,11 +49,17 @@ export const advanceRestore: Stage = ({ spec }, ledger, seen) => {
     !ledger.isBlank &&
     seen.isUp(etcdName(ledger.era)) &&
     spec.snapshots?.take?.find((asked) => !isTaken(asked));
+  if (awaited && seen.isInDoubt) {
+    const message = `the snapshot ${awaited} comes first, and needs the tenant's API: to restore without it, take it out of spec.snapshots.take`;
+    return { ledger, due: { reason: "Unreachable", message } };
+  }
   if (awaited) return { ledger, due: passing("Restoring", `the snapshot ${awaited} comes first`) };
   return {
     ledger: {
       ...ledger,
       era: restoring.era,
+      // The Job of one that is complete and uncounted would run again, and overwrite it. Its claim stays.
+      snapshots: ledger.snapshots.filter(({ takenAt, claim }) => takenAt || !seen.isDone(claim)),
       identity: undefined,
       isBlank: undefined,
       restoring: undefined,

@@ -1,7 +1,7 @@
 import { millisecondsOf, type TenantSnapshot, timestampOf } from "@skerry/api";
 import { sameJson } from "@skerry/kube";
 import { passing } from "../trouble.ts";
-import type { Stage } from "./advance.ts";
+import type { Seen, Stage } from "./advance.ts";
 import type { Ledger } from "./ledger.ts";
 
 /** A user may have given a snapshot the name that is next. */
@@ -17,6 +17,14 @@ export function withSnapshot(ledger: Ledger, name: string, cause: TenantSnapshot
   return { ...ledger, lastSnapshot, snapshots: [...ledger.snapshots, snapshot] };
 }
 
+export function savingOf({ name, claim }: TenantSnapshot, seen: Seen) {
+  const state =
+    seen.isInDoubt && seen.isDone(claim)
+      ? "counts only once the tenant's API shows that etcd has its data"
+      : "is being taken";
+  return passing("Saving", `the snapshot ${name} ${state}`);
+}
+
 export const advanceSnapshots: Stage = ({ metadata: { uid }, spec }, ledger, seen) => {
   if (ledger.version === undefined) return { ledger };
   const { snapshots } = ledger;
@@ -28,8 +36,11 @@ export const advanceSnapshots: Stage = ({ metadata: { uid }, spec }, ledger, see
   const { take = [], every, keep = Infinity } = spec.snapshots ?? {};
 
   const finished = snapshots.find(({ takenAt, claim }) => !takenAt && seen.isDone(claim));
-  if (finished) {
-    const taken = { ...finished, version: ledger.target, takenAt: timestampOf(seen.now) };
+  if (finished && !seen.isInDoubt) {
+    // It may have waited for the API for days.
+    const end = Date.parse(seen.endOf(finished.claim) ?? "");
+    const takenAt = timestampOf(end < seen.now.getTime() ? new Date(end) : seen.now);
+    const taken = { ...finished, version: ledger.target, takenAt };
     return {
       ledger: { ...ledger, snapshots: snapshots.map((one) => (one === finished ? taken : one)) },
       news: { name: "tenant.saved", snapshot: finished.name },
@@ -60,7 +71,7 @@ export const advanceSnapshots: Stage = ({ metadata: { uid }, spec }, ledger, see
   );
   const names = [...take, ...dropped.filter((one) => !spare.has(one)).map(({ name }) => name)].toSorted();
   const listed = names.length > 0 ? { uid, names } : undefined;
-  if (spare.size > 0 || !sameJson(listed, ledger.listed))
+  if (spare.size > 0 ? !seen.isInDoubt : !sameJson(listed, ledger.listed))
     return {
       ledger: {
         ...ledger,
@@ -71,5 +82,5 @@ export const advanceSnapshots: Stage = ({ metadata: { uid }, spec }, ledger, see
     };
 
   const pending = snapshots.find(({ takenAt }) => !takenAt);
-  return { ledger, due: pending && passing("Saving", `the snapshot ${pending.name} is being taken`) };
+  return { ledger, due: pending && savingOf(pending, seen) };
 };

@@ -1,9 +1,10 @@
 /** What is decided about a machine from its own record and its agent's last report, before any cluster is asked. */
 import { MACHINE_LABEL, tenantIdOf } from "@skerry/api";
 import { keyOf } from "@skerry/kube";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { clusterOf } from "../../../../formats/samples.ts";
-import { aTenant } from "../testing.ts";
+import { PROBE_MS } from "../limits.ts";
+import { aTenant, silence } from "../testing.ts";
 import { keptOf, manifestOf } from "./node.ts";
 import { detourOf } from "./reconcile.ts";
 import { statusOf } from "./status.ts";
@@ -81,20 +82,34 @@ test("one that is joining is not turned back on its agent's silence, until the t
   );
 });
 
-test("one that is joining a silent tenant is turned back only if its agent says that it has not got in", async () => {
+describe("one that is joining a silent tenant", () => {
   const hub = clusterOf("v1/hub.jsonl");
-  const surroundings = {
-    context: { hub: { get: async (ref) => hub.at(keyOf(ref)) } },
-    connections: { to: () => ({ get: () => Promise.reject(new Error("no answer")) }) },
-  };
   const loan = aLoan("Joining", { recalled: true, node: { addresses: [] } });
   const { signal } = new AbortController();
-  const turnWith = (report?) =>
-    detourOf({ site: { ...hearing(report), ...surroundings }, machine: aMachine(), loan, tenant }, signal);
+  const turnIn = (api, report?) => {
+    const context = { hub: { get: async (ref) => hub.at(keyOf(ref)) } };
+    const site = { ...hearing(report), context, connections: { to: () => api } };
+    return detourOf({ site, machine: aMachine(), loan, tenant }, signal);
+  };
 
-  await expect(turnWith()).rejects.toThrow("no answer");
-  await expect(turnWith({ ...IN_TENANT, isCertified: true })).rejects.toThrow("no answer");
-  expect(await turnWith(IN_TENANT)).toMatchObject({ to: "Returning" });
+  test("is turned back only if its agent says that it has not got in", async () => {
+    const turnWith = (report?) => turnIn({ get: () => Promise.reject(new Error("no answer")) }, report);
+
+    await expect(turnWith()).rejects.toThrow("no answer");
+    await expect(turnWith({ ...IN_TENANT, isCertified: true })).rejects.toThrow("no answer");
+    expect(await turnWith(IN_TENANT)).toMatchObject({ to: "Returning" });
+  });
+
+  // This clock does not move an AbortSignal.timeout, which Node 20 may collect.
+  test("waits for it no longer than a timer allows", async () => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const turned = vi.fn();
+    void turnIn({ get: (_, scope) => silence(scope) }, IN_TENANT).then(turned);
+
+    await vi.advanceTimersByTimeAsync(PROBE_MS);
+    expect(turned).toHaveBeenCalledWith(expect.objectContaining({ to: "Returning" }));
+  });
 });
 
 describe("a machine that has strayed into another tenant", () => {

@@ -26,10 +26,12 @@ export class Observation {
   }
 
   readonly isDone = (name: string): boolean => {
-    const manifest = this.#workloads.get(name);
-    const copy = manifest && this.#site.sight.copyAt(keyOf(refOf(manifest)), digestOf(manifest));
+    const [manifest, copy] = [this.#workloads.get(name), this.#asRendered(name)];
     return manifest !== undefined && copy !== undefined && hasSettled(manifest, copy);
   };
+
+  readonly endOf = (job: string): string | undefined =>
+    textIn(this.#asRendered(job), "status", "completionTime");
 
   readonly isUp = (name: string): boolean => {
     const manifest = this.#workloads.get(name);
@@ -39,8 +41,7 @@ export class Observation {
   };
 
   readonly hasBegun = (name: string): boolean => {
-    const manifest = this.#workloads.get(name);
-    const copy = manifest && this.#site.sight.copyAt(keyOf(refOf(manifest)), digestOf(manifest));
+    const copy = this.#asRendered(name);
     const count = (field: string) => countIn(copy, "status", field);
     return (
       count("observedGeneration") === copy?.generation &&
@@ -92,6 +93,11 @@ export class Observation {
       )
       .map(faultOf)
       .find(Boolean);
+  }
+
+  #asRendered(name: string): Copy | undefined {
+    const manifest = this.#workloads.get(name);
+    return manifest && this.#site.sight.copyAt(keyOf(refOf(manifest)), digestOf(manifest));
   }
 }
 

@@ -1,11 +1,11 @@
-import { CLAIMS, conditionOf, TENANCY_FINALIZER, type TenantCluster } from "@skerry/api";
+import { CLAIMS, TENANCY_FINALIZER, type TenantCluster } from "@skerry/api";
 import { hasFinalizer, type Kube, refOf, setFinalizer } from "@skerry/kube";
 import type { Result, Trouble } from "@skerry/runtime";
 import { keepAddOns } from "../add-ons/keep.ts";
 import { firstExpiryOf } from "../keys/keys.ts";
 import { endpointOf } from "../life/ledger.ts";
 import type { Standing } from "../life/status.ts";
-import { inTime, PROBE_MS } from "../limits.ts";
+import { inTime } from "../limits.ts";
 import { borrow } from "../machines/borrow.ts";
 import { apiServerName, CONTROLLERS, etcdName } from "../plane/names.ts";
 import type { Site } from "../site.ts";
@@ -13,6 +13,7 @@ import { asTrouble, isPassing, passing } from "../trouble.ts";
 import { deliver, sweep } from "./deliver.ts";
 import { keepKubeconfig } from "./kubeconfig.ts";
 import { keepMembership, memberOf } from "./membership.ts";
+import { whyUnreachable } from "./probe.ts";
 import { publishTenant } from "./publish.ts";
 import { checkData, settle, type Settled } from "./settle.ts";
 import { tearDown } from "./tear-down.ts";
@@ -108,19 +109,14 @@ async function lookAfter(
   };
 }
 
-/** A tenant that was Ready is asked twice, so that one slow answer raises no alarm. */
-function reach(
+async function reach(
   tenant: TenantCluster,
   api: Kube,
   endpoint: string,
   signal: AbortSignal,
 ): Promise<Kube | Trouble> {
-  const probe = () => inTime((scope) => api.transport.request({ path: "/readyz" }, scope), signal, PROBE_MS);
-  const wasReady = conditionOf(tenant.status?.conditions, "Ready")?.status === "True";
-  return (wasReady ? probe().catch(probe) : probe()).then(
-    () => api,
-    asTrouble("Unreachable", signal, `see that the hub has a way to ${endpoint}, or set spec.expose`),
-  );
+  const ask = (scope: AbortSignal) => api.transport.request({ path: "/readyz" }, scope);
+  return (await whyUnreachable(tenant, endpoint, ask, signal)) ?? api;
 }
 
 async function whyDown({ plan: { ledger }, observation, astray }: Settled, signal: AbortSignal) {

@@ -5,10 +5,11 @@ import { digestOf, type Kube, refOf, sameJson } from "@skerry/kube";
 import { idOf, type Trouble } from "@skerry/runtime";
 import { freshKeys, reissuedIn } from "../keys/keys.ts";
 import { subjectsOf } from "../keys/subjects.ts";
-import { advance, type News } from "../life/advance.ts";
+import type { News } from "../life/advance.ts";
 import { firstLedger, type Ledger, withClassNoted } from "../life/ledger.ts";
 import { objectionTo } from "../life/objection.ts";
-import { inTime } from "../limits.ts";
+import { advanceVouched, type Data } from "../life/vouch.ts";
+import { inTime, PROBE_MS } from "../limits.ts";
 import { isLentTo } from "../machines/assign.ts";
 import type { Blueprint, Part } from "../plane/pods.ts";
 import { renderPlane } from "../plane/render.ts";
@@ -63,29 +64,23 @@ export async function settle(
     const plan = { id, spec, ledger, keys: vault.keys };
     const parts = renderPlane(plan);
     const observation = new Observation(site, id, parts);
-    const { isDone, isUp, hasBegun, isGone } = observation;
-    const next = advance(tenant, ledger, { isDone, isUp, hasBegun, isGone, kubelets, now: new Date() });
-    const prunes = !ledger.isBlank && next.ledger.snapshots.length < ledger.snapshots.length;
-    const data = prunes || next.news?.name === "tenant.saved" ? await dataOf(site, plan, signal) : undefined;
-    if (data === "blank") {
-      ledger = { ...ledger, isBlank: true };
-      continue;
-    }
-    if (next.ledger === ledger || (prunes && data !== "whole"))
-      return { vault, plan, parts, observation, astray, due: next.due };
+    const { isDone, endOf, isUp, hasBegun, isGone } = observation;
+    const seen = { isDone, endOf, isUp, hasBegun, isGone, kubelets, now: new Date() };
+    const next = await advanceVouched(tenant, ledger, seen, () => dataOf(site, plan, signal));
+    if (next.ledger === ledger) return { vault, plan, parts, observation, astray, due: next.due };
     if (next.news) await site.context.emit(eventOf(tenant, next.news, ledger));
     ledger = next.ledger;
   }
 }
 
-/** Asked afresh, since a snapshot that is just complete may be of an etcd that has started from nothing. */
 async function dataOf(
   { connections }: Site,
   { id, ledger: { address, era, identity }, keys }: Blueprint,
   signal: AbortSignal,
-): Promise<"whole" | "blank" | "unknown"> {
+): Promise<Data> {
   if (!address || identity === undefined) return "unknown";
-  return inTime((scope) => identityOf(connections.to(id, { address, era, keys }), scope), signal).then(
+  const api = connections.to(id, { address, era, keys });
+  return inTime((scope) => identityOf(api, scope), signal, PROBE_MS).then(
     (found) => (found === identity ? "whole" : "blank"),
     () => "unknown",
   );

@@ -38,7 +38,12 @@ export const TenantSnapshot = z.object({
   cause: z.enum(["Asked", "Schedule", "Upgrade"]).describe("Why it is taken."),
   claim: z.string().describe("The claim in the host that holds it, as the file snapshot.db."),
   version: z.string().describe("The version of Kubernetes that wrote it."),
-  takenAt: z.string().optional().describe("Absent while it is being taken."),
+  takenAt: z
+    .string()
+    .optional()
+    .describe(
+      "When its Job ended. Absent until then, and until the tenant's API has shown that etcd has its data.",
+    ),
 });
 export type TenantSnapshot = z.infer<typeof TenantSnapshot>;
 
