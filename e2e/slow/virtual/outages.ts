@@ -22,6 +22,7 @@ const POLICY_BINDINGS = {
   kind: "ValidatingAdmissionPolicyBinding",
 };
 const POLICIES = { ...POLICY_BINDINGS, kind: "ValidatingAdmissionPolicy" };
+const ROLES = { apiVersion: `${RBAC}/v1`, kind: "ClusterRole" };
 const ACCOUNTS = { apiVersion: "v1", kind: "ServiceAccount" };
 
 export function outageStories(loan) {
@@ -133,14 +134,20 @@ export function outageStories(loan) {
     await member.patch(limit, {
       spec: { matchResources: { objectSelector: { matchLabels: { no: "pod" } } } },
     });
+    const role = { ...ROLES, name: `skerry:borrower-${id}` };
+    const { rules } = await member.get(role);
+    await member.patch(role, {
+      rules: [...rules, { apiGroups: [""], resources: ["secrets"], verbs: ["get"] }],
+    });
     const writes = recordWrites(fleet.lab.auditLogs["member-2"]);
     await hub.put(nodeSet("second", { host: "member-3", clusters: ["member-1", "member-2"] }));
     await untilSet(hub, second);
     expect((await member.get(limit)).spec).toEqual({ policyName: limit.name, validationActions: ["Deny"] });
+    expect((await member.get(role)).rules).toEqual(rules);
     // What the API server has filled in is no edit.
-    expect(
-      writes().filter(({ summary }) => /^update .*validatingadmissionpolicies\/[^/]+$/.test(summary)),
-    ).toEqual([]);
+    const unedited =
+      /^update .*((validatingadmissionpolicies|clusterrolebindings)\/[^/]+$|clusterroles\/.*namespace)/;
+    expect(writes().filter(({ summary }) => unedited.test(summary))).toEqual([]);
     const account = { ...ACCOUNTS, namespace: SYSTEM_NAMESPACE, name: `borrower-${id}` };
     await ok(fleet.skerry("unjoin", "member-3", "--force"));
     await untilSet(hub, second, { reason: "UnknownMember" });
@@ -148,6 +155,9 @@ export function outageStories(loan) {
     expect(await host.get(account)).toBeDefined();
     await hub.put(second);
     await loan.untilGone(host, account);
+    await expect
+      .poll(async () => (await hub.get(second)).status.nodes)
+      .toContainEqual(expect.objectContaining({ cluster: "member-1", reason: "AccountClosed" }));
     await loan.setSuspended(member, true);
     await untilSet(hub, loan.set, { reason: "Suspended" });
 
@@ -178,7 +188,7 @@ export function outageStories(loan) {
     const matchConditions = [...spec.matchConditions, { name: "never", expression: "false" }];
     await member.patch(policy, { spec: { matchConditions, failurePolicy: "Ignore" } });
     const role = `skerry:borrower-${id}:namespace`;
-    await member.patch({ apiVersion: `${RBAC}/v1`, kind: "ClusterRole", name: role }, { rules: null });
+    await member.patch({ ...ROLES, name: role }, { rules: null });
     await ok(member.kubectl(`-n ${name} delete rolebindings --all`));
     await member.patch(token, {
       metadata: { annotations: { "skerry.dev/renew-at": new Date(0).toISOString() } },

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { NOW } from "../testing.ts";
 import { endingsOf, spareLendersOf } from "./abandonment.ts";
+import { statusOf } from "./status.ts";
 
 const live = (clusters, withNodes = clusters) => ({
   metadata: { name: "live" },
@@ -15,6 +16,21 @@ const failing = (member, reason) => new Map([[member, { reason }]]);
 
 test("a lender that is taken out of every set loses the account, though no set is deleted", () => {
   expect(spareLendersOf([live(["lagos"], ["lagos", "osaka"])])).toEqual(["osaka"]);
+});
+
+test("it is asked until the account is closed, and again only when the set is deleted or the host has been back", () => {
+  const after = (set, reason, closed?) => {
+    const findings = { host: { reason, message: "" }, loans: new Map(), closed };
+    return { ...set, status: statusOf(set, findings, NOW) };
+  };
+  const refused = after(live(["lagos"], ["lagos", "osaka"]), "UnknownMember", []);
+  const closed = after(refused, "UnknownMember", ["osaka"]);
+
+  expect([refused, closed].map((set) => spareLendersOf([set]))).toEqual([["osaka"], []]);
+  expect(closed.status.nodes.map(({ cluster }) => cluster)).toEqual(["lagos", "osaka"]);
+  expect(after(closed, "UnknownMember", [])).toEqual(closed);
+  expect(spareLendersOf([{ ...closed, metadata: deleted([]).metadata }])).toEqual(["lagos", "osaka"]);
+  expect(spareLendersOf([after(closed, "NoKubelet")])).toEqual(["osaka"]);
 });
 
 test("a lender that a live set wants keeps it, with or without a node", () => {

@@ -137,7 +137,7 @@ export function confinementOf(id: string, { allow, namespaces }: Terms) {
 }
 
 /** In the order in which they are made: the limits before the rights. */
-function manifestsOf(id: string, terms: Terms): Manifest[] {
+export function manifestsOf(id: string, terms: Terms): Manifest[] {
   const [policy, role, account] = [
     `${borrowerName(id)}.${GROUP}`,
     `skerry:${borrowerName(id)}`,
@@ -184,26 +184,21 @@ function manifestsOf(id: string, terms: Terms): Manifest[] {
 
 const refsOf = (id: string): Ref[] => manifestsOf(id, termsOf([])).map(refOf);
 
-/** The policy that confines the account, and its binding. */
-export const limitsOf = (id: string, terms: Terms): Manifest[] =>
-  manifestsOf(id, terms).filter(({ apiVersion }) => apiVersion === ADMISSION);
-
-/** Undoes any edit of the limits among these objects of the account. */
-export async function restoreLimits(
+/** Undoes any edit of the rights and limits among these objects of the account. */
+export async function undoEdits(
   member: Kube,
-  limits: readonly Manifest[],
+  wanted: readonly Manifest[],
   stored: readonly KubeObject[],
   signal: AbortSignal,
 ): Promise<void> {
-  for (const reversal of reversalsOf(limits, stored)) await member.replace(reversal, signal);
+  for (const reversal of reversalsOf(wanted, stored)) await member.replace(reversal, signal);
 }
 
 export async function openAccount(member: Kube, id: string, terms: Terms, signal: AbortSignal) {
-  const limits = limitsOf(id, terms);
   let grant = "";
   for (const manifest of manifestsOf(id, terms)) {
     const stored = await member.apply(manifest, signal);
-    await restoreLimits(member, limits, [stored], signal);
+    await undoEdits(member, [manifest], [stored], signal);
     grant = stored.metadata.uid;
   }
   return { grant, token: (await tokenOf(member, accountOf(id), signal)).token };

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { aSet, ID, merged, stored } from "../testing.ts";
-import { limitsOf, termsOf } from "./account.ts";
+import { manifestsOf, termsOf } from "./account.ts";
 import { reversalsOf } from "./edits.ts";
 
-const wanted = limitsOf(ID, termsOf([aSet().spec]));
+const wanted = manifestsOf(ID, termsOf([aSet().spec]));
 const { matchConstraints, matchConditions, validations } = wanted[0].spec;
 const [rule] = matchConstraints.resourceRules;
 const metadata = { uid: "u", resourceVersion: "7", labels: { team: "a" } };
@@ -23,10 +23,12 @@ const policy = merged(stored(wanted[0]), {
   status: { observedGeneration: 1, typeChecking: {} },
 });
 const binding = merged(stored(wanted[1]), { metadata });
+const [account, namespaceRole, role, grant] = wanted.slice(2).map((one) => merged(stored(one), { metadata }));
+const untouched = [policy, binding, { ...account, secrets: [{ name: "token" }] }, namespaceRole, role, grant];
 const nothing = { matchLabels: { no: "object" } };
 
 test("defaults, a status, another's labels and the account's other objects call for no write", () => {
-  expect(reversalsOf(wanted, [policy, binding, { kind: "ServiceAccount", metadata }])).toEqual([]);
+  expect(reversalsOf(wanted, untouched)).toEqual([]);
 });
 
 test.each([
@@ -42,5 +44,22 @@ test.each([
   const reversals = reversalsOf(wanted, found);
 
   expect(reversals).toEqual([{ ...object, spec: wanted.find(({ kind }) => kind === object.kind).spec }]);
+  expect(reversalsOf(wanted, reversals)).toEqual([]);
+});
+
+const secrets = { apiGroups: [""], resources: ["secrets"], verbs: ["get"] };
+
+test.each([
+  ["a rule more", role, { rules: [...role.rules, secrets] }],
+  ["a verb more", namespaceRole, { rules: namespaceRole.rules.map((one) => ({ ...one, verbs: ["*"] })) }],
+  ["leave to bind any role", role, { rules: role.rules.map((one) => ({ ...one, resourceNames: [] })) }],
+  ["a role that gathers others", role, { aggregationRule: { clusterRoleSelectors: [{}] } }],
+  ["a subject more", grant, { subjects: [...grant.subjects, { kind: "User", name: "unconfined" }] }],
+  ["another role in the binding", grant, { roleRef: { ...grant.roleRef, name: "cluster-admin" } }],
+])("%s calls for the object as it was", (_, object, edit) => {
+  const found = untouched.map((one) => (one === object ? { ...one, ...edit } : one));
+  const reversals = reversalsOf(wanted, found);
+
+  expect(reversals).toEqual([object]);
   expect(reversalsOf(wanted, reversals)).toEqual([]);
 });

@@ -11,7 +11,7 @@ import {
 } from "@skerry/runtime";
 import { LRUCache } from "lru-cache";
 import type { Loan } from "../charter.ts";
-import { closeAccount, limitsOf, openAccount, readAccount, restoreLimits, type Terms } from "./account.ts";
+import { closeAccount, manifestsOf, openAccount, readAccount, type Terms, undoEdits } from "./account.ts";
 import { isStanding } from "./standing.ts";
 
 /** The accounts that were lately seen whole. The kubelet cannot tell when one has lost its limits. */
@@ -63,7 +63,7 @@ export async function arrangeLoan(
   const open = async (kube: Kube, credential: MemberCredential): Promise<Loan> => {
     const found = standing && (await readAccount(kube, id, signal).catch(assumeWhole));
     if (standing && found) {
-      await restoreLimits(kube, limitsOf(id, terms), found, signal);
+      await undoEdits(kube, manifestsOf(id, terms), found, signal);
       return standing;
     }
     const { token, grant } = await openAccount(kube, id, terms, signal);

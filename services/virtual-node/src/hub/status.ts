@@ -9,7 +9,7 @@ import type { Event } from "@skerry/bus";
 import { countOf, refOf } from "@skerry/kube";
 import type { Trouble } from "@skerry/runtime";
 import type { Report } from "../charter.ts";
-import { isOutOfHand } from "./abandonment.ts";
+import { asClosed, asOpen, isOutOfHand } from "./abandonment.ts";
 
 export interface Findings {
   /** Of the host, or of its kubelet. Nothing that was last reported then counts as Ready. */
@@ -18,6 +18,8 @@ export interface Findings {
   readonly loans: ReadonlyMap<string, Trouble>;
   /** Of a member that lends no more, and still has the host's account. It may be in no set. */
   readonly owed?: Trouble | undefined;
+  /** The members in which the account of a host that is out of hand has just been closed. */
+  readonly closed?: readonly string[];
   readonly policies?: Trouble | undefined;
   /** Undefined until the kubelet has acted on the latest charter. */
   readonly report: Report | undefined;
@@ -25,17 +27,18 @@ export interface Findings {
 
 export function statusOf(
   { metadata, spec, status }: VirtualNodeSet,
-  { host, loans, owed, policies, report }: Findings,
+  { host, loans, owed, closed, policies, report }: Findings,
   now: Date,
 ): VirtualNodeSetStatus {
   const reported = report?.nodes.flatMap(({ set, ...node }) => (set === metadata.name ? [node] : []));
-  const nodes = (reported ?? status?.nodes ?? []).map((node) =>
-    host && node.state === "Ready" ? { ...node, state: "NotReady" as const, ...host } : node,
-  );
+  const isAbandoned = host !== undefined && isOutOfHand(host);
+  const nodes = (reported ?? status?.nodes ?? [])
+    .map((node) => (host && node.state === "Ready" ? { ...node, state: "NotReady" as const, ...host } : node))
+    .map((node) => (!isAbandoned ? asOpen(node) : closed?.includes(node.cluster) ? asClosed(node) : node));
   const silent = report?.loans.find(({ name, problem }) => problem && spec.clusters.includes(name));
   const unready = nodes.find(({ state }) => state !== "Ready");
   const [lender] = spec.clusters.flatMap((name) => loans.get(name) ?? []);
-  const former = host && isOutOfHand(host) ? owed : undefined;
+  const former = isAbandoned ? owed : undefined;
   const trouble: Trouble | undefined =
     // A deleted set waits for its lenders even when its host is gone.
     (metadata.deletionTimestamp ? (lender ?? former ?? host) : (host ?? lender)) ??

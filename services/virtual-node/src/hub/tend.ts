@@ -66,6 +66,8 @@ async function abandon(
   signal: AbortSignal,
 ): Promise<Outcome> {
   const id = borrowerIdOf(context.view.trustedId(), name);
-  const unclosed = await closeLoans(context, id, spareLendersOf(sets), signal);
-  return { ...stuck(trouble), ...endingsOf(sets, unclosed) };
+  const spare = spareLendersOf(sets);
+  const unclosed = await closeLoans(context, id, spare, signal);
+  const closed = spare.filter((member) => !unclosed.has(member));
+  return { ...stuck(trouble), ...endingsOf(sets, unclosed), closed };
 }
