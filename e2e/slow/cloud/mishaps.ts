@@ -42,7 +42,9 @@ export function mishapStories(scene, azure) {
     await expect.poll(() => addressOf(old)).toBeDefined();
     const write = { method: "PUT", url: /loadBalancers\/blue\?/ };
     const failure = { ...write, body: /TCP-666/, failsLater: "Broken" };
-    const noUndo = { ...write, times: 1, reply: { status: 409 } };
+    // A new ETag voids the undo for good.
+    const before = () => simulator.manager.put(simulator.manager.get(group.network("loadBalancers/blue")));
+    const noUndo = { ...write, times: 1, before, reply: { status: 409 } };
     simulator.faults.add(failure).add(noUndo);
     await site.put(bad);
     await expect.poll(() => noUndo.times).toBe(0);

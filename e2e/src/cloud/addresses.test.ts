@@ -180,6 +180,26 @@ describe("a public IP in a group that its Service no longer names", () => {
     expect(second.addressGroups).toEqual([]);
   });
 
+  test("that is named for another Service is deleted by the next leader, and not for a copy of its Service", async () => {
+    const azure = await aCluster();
+    const { name } = new Group(azure.simulator.manager, "edge");
+    const first = exposed("first", EDGE);
+    const [loadBalancerIP] = (await azure.sync([first])).addresses;
+    const second = exposed("second", EDGE, { loadBalancerIP }, [443]);
+    const [, sharing] = (await azure.sync([leaving(first), second])).addressGroups;
+    const moved = edited(second, {}, { loadBalancerIP: undefined });
+    azure.simulator.faults.add({ method: "DELETE", url: /edge/, times: 1, reply: { status: 409 } });
+    const [addressGroups] = (await azure.sync([{ ...moved, addressGroups: sharing }])).addressGroups;
+    const shared = `blue-${prefixOf(first)}`;
+
+    await azure.sync([{ ...leaving(exposed("second")), addressGroups }]);
+    expect(azure.leftovers()).toContain(shared);
+    expect((await azure.sync([{ ...moved, addressGroups }])).addressGroups).toEqual([[]]);
+    expect(azure.leftovers()).not.toContain(shared);
+    // A stored form, which later releases must read.
+    expect(addressGroups).toEqual([name, `${name}/${shared}/${second.metadata.uid}`]);
+  });
+
   test("holds up the Service's deletion while the group cannot be listed", async () => {
     const { azure, web } = await aStrandedAddress();
     azure.simulator.faults.add({ ...LIST, reply: { status: 503 } });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { edited, exposed, leaving, prefixOf } from "../support/azure.ts";
+import { CLUSTER, edited, exposed, leaving, prefixOf } from "../support/azure.ts";
 import { aCluster, INTERNAL, namesOf } from "../support/balanced.ts";
 import { signal } from "../support/site.ts";
 
@@ -186,9 +186,9 @@ describe("a Service", () => {
 
   describe("on a balancer that an earlier process has left failed", () => {
     /** The write for `bad` fails later, and its undo is refused. */
-    async function aFailedBalancer() {
+    async function aFailedBalancer(badIn = async (_azure) => ({ ...exposed("bad", INTERNAL), isNew: true })) {
       const azure = await aCluster();
-      const [restored, bad] = [exposed("restored", INTERNAL), { ...exposed("bad", INTERNAL), isNew: true }];
+      const [restored, bad] = [exposed("restored", INTERNAL), await badIn(azure)];
       const [address] = (await azure.settle([restored])).addresses;
       const { faults } = azure.simulator;
       const write = { method: "PUT", url: /loadBalancers/ };
@@ -225,6 +225,21 @@ describe("a Service", () => {
       expect(lacking(restored, from)).toEqual([]);
     });
 
+    test("is served once one that was moving there is withdrawn, which stays where it is reached", async () => {
+      const { azure, restored, bad, address, lacking } = await aFailedBalancer(async ({ sync }) => {
+        const web = exposed("web");
+        return { ...edited(web, INTERNAL), addresses: (await sync([web])).addresses };
+      });
+      const from = azure.simulator.calls.length;
+      expect(await azure.sync([{ ...restored, addresses: [address] }, bad])).toMatchObject({
+        addresses: [address, undefined],
+        failures: [undefined, expect.stringContaining("Broken")],
+      });
+      expect(azure.balancer("blue-internal").provisioningState).toBe("Succeeded");
+      expect(namesOf(azure.balancer().frontendIPConfigurations)).toEqual([prefixOf(bad)]);
+      expect(lacking(restored, from)).toEqual([]);
+    });
+
     test("is not withdrawn under a wrong --cluster-name", async () => {
       const { azure, restored, bad } = await aFailedBalancer();
       const from = azure.simulator.calls.length;
@@ -239,6 +254,65 @@ describe("a Service", () => {
       const from = azure.simulator.calls.length;
       await azure.settle([restored, bad]);
       expect(lacking(bad, from)).toEqual([]);
+    });
+  });
+
+  describe("on a balancer whose undo Azure has refused", () => {
+    /** In one process, the write of what `change` makes of a served Service fails later. */
+    async function aRefusedUndo(change, fault?) {
+      const azure = await aCluster();
+      const [steady, web] = [exposed("steady"), exposed("web")];
+      const balancers = (await azure.provider()).balancers(CLUSTER);
+      const failuresOf = async (...services) =>
+        [...(await balancers.sync({ services, nodes: azure.nodes }, signal)).values()].map(
+          ({ failure }) => failure?.message,
+        );
+      await failuresOf(steady, web);
+      const write = { method: "PUT", url: /loadBalancers/ };
+      const locked = { ...write, reply: refusal(409, "Locked") };
+      const failure = { ...write, failsLater: "Broken" };
+      const { faults } = azure.simulator;
+      faults.add({ ...failure, times: 1 }).add(locked);
+      if (fault) faults.add({ ...failure, body: fault });
+      const changed = change(web);
+      await failuresOf(changed);
+      expect(azure.balancer().provisioningState).toBe("Failed");
+      const ports = () =>
+        azure.balancer().loadBalancingRules.map(({ properties }) => properties.frontendPort);
+      return { azure, steady, changed, failuresOf, ports, unlock: () => faults.delete(locked) };
+    }
+    const aBadEdit = () =>
+      aRefusedUndo((web) => edited(web, {}, { ports: [{ ...web.spec.ports[0], port: 666 }] }), /TCP-666/);
+
+    test("gets back what it had before its bad edit, and holds up no other", async () => {
+      const { steady, changed, failuresOf, ports, unlock } = await aBadEdit();
+      expect(await failuresOf(steady)).toEqual([expect.stringContaining("Locked")]);
+      unlock();
+      expect(await failuresOf(steady, changed, exposed("next", {}, {}, [443]))).toEqual([
+        undefined,
+        expect.stringContaining("Broken"),
+        undefined,
+      ]);
+      expect(ports()).toEqual([80, 80, 443]);
+    });
+
+    test("loses nothing that somebody else has written since", async () => {
+      const { azure, steady, failuresOf, unlock } = await aBadEdit();
+      const { manager } = azure.simulator;
+      const stored = manager.put(manager.get(azure.group.network("loadBalancers/blue")));
+      stored.properties.probes.push({ name: "theirs", properties: { port: 1 } });
+      unlock();
+      await failuresOf(steady);
+      expect(namesOf(azure.balancer().probes)).toContain("theirs");
+    });
+
+    test("is not brought back after its deletion", async () => {
+      const { azure, steady, changed, failuresOf, ports, unlock } = await aRefusedUndo(leaving);
+      expect(await failuresOf(changed)).toEqual([undefined]);
+      unlock();
+      const from = azure.simulator.calls.length;
+      expect(await failuresOf(steady)).toEqual([undefined]);
+      expect([azure.writes(from), ports()]).toEqual([["PUT loadBalancers/blue"], [80]]);
     });
   });
 

@@ -53,6 +53,39 @@ describe("pools", () => {
     expect(azure.leftovers()).toEqual([]);
   });
 
+  test("of network interfaces read many instances as a list, and by name one that has changed since", async () => {
+    const azure = await aCluster(BY_CARD);
+    const [changed, deleted] = [azure.addNode(), azure.addNode(), azure.addNode()];
+    const { manager, faults } = azure.simulator;
+    const theirs = { name: "theirs", properties: { ipConfigurations: [] } };
+    const cards = () =>
+      manager.get(changed.id).properties.networkProfileConfiguration.networkInterfaceConfigurations;
+    const before = () => {
+      cards().push(theirs);
+      manager.put(manager.get(changed.id));
+    };
+    faults.add({ method: "PUT", url: /virtualMachines\/2\?/i, times: 1, before });
+    faults.add({
+      method: "PUT",
+      url: /virtualMachines\/3\?/i,
+      times: 1,
+      before: () => manager.remove(deleted.id),
+    });
+    const readByName = () =>
+      azure
+        .calls()
+        .flatMap(({ method, url }) => (method === "GET" && /virtualMachines\/(\d+)/i.exec(url)?.[1]) || []);
+
+    const web = exposed("web");
+    expect((await azure.sync([web])).failures).toEqual([undefined]);
+    expect(membersOf(azure, "blue")).toEqual(["pool000000", "pool000001", "pool000002", "pool000004"]);
+    expect(cards()).toContainEqual(theirs);
+    azure.nodes.splice(azure.nodes.indexOf(deleted), 1);
+    await azure.settle([leaving(web)]);
+    expect(azure.leftovers()).toEqual([]);
+    expect(readByName().sort()).toEqual(["2", "3"]);
+  });
+
   test("are left by a scale set that Azure names when it refuses a deletion", async () => {
     const azure = await aCluster(BY_CARD);
     const web = exposed("web");

@@ -52,7 +52,7 @@ export interface BalancerOrder {
 export interface Outcome {
   /** Where it is reached now. A later step may still have failed. */
   readonly addresses: readonly string[] | undefined;
-  /** The groups besides the cluster's own in which it has an address. They are to be kept with the Service. */
+  /** Where it has addresses outside the cluster's own group, in the cloud's words. They are to be kept with the Service. */
   readonly addressGroups: readonly string[];
   readonly failure: Error | undefined;
   readonly warnings: readonly string[];

@@ -19,6 +19,7 @@ const ENDED = ["Succeeded", "Failed", "Canceled"];
 const Page = z.object({ value: z.array(z.unknown()), nextLink: z.string().nullish() });
 
 type Query = Readonly<Record<string, string>>;
+type Body = object & { readonly etag?: string | undefined };
 
 export interface Reading {
   readonly query?: Query;
@@ -63,18 +64,23 @@ export class Arm {
     throw new Error(`${callOf("GET", path)}: the list has more than ${MAX_PAGES} pages`);
   }
 
-  /** Writes it unless its `etag` is outdated, waits until that is done, and gives what Azure then has. */
-  async put<Resource>(
-    schema: z.ZodType<Resource>,
-    id: string,
-    body: object & { readonly etag?: string | undefined },
-    signal: AbortSignal,
-  ): Promise<Resource> {
+  /** Writes it unless its `etag` is outdated, and waits until that is done. */
+  async write(id: string, body: Body, signal: AbortSignal): Promise<void> {
     const answer = await this.#wire.send(
       { method: "PUT", url: this.#urlOf(id), body, etag: body.etag },
       signal,
     );
     await this.#finish("PUT", id, answer, signal);
+  }
+
+  /** Writes it, and gives what Azure then has. */
+  async put<Resource>(
+    schema: z.ZodType<Resource>,
+    id: string,
+    body: Body,
+    signal: AbortSignal,
+  ): Promise<Resource> {
+    await this.write(id, body, signal);
     return shaped(schema, (await this.#wire.send({ method: "GET", url: this.#urlOf(id) }, signal)).body, id);
   }
 

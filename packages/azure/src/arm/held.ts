@@ -55,6 +55,8 @@ export class Held<Resource extends Stored> {
   /** As it was last read or written. */
   stored: Resource | undefined;
   hasWritten = false;
+  /** What the last `amend` could not write back after a failed operation, with the ETag that this left. */
+  owed: Resource | undefined;
   readonly #arm: Arm;
   readonly #holding: Holding<Resource>;
   /** Azure keeps what a failed operation wrote. `stored` is then what was there before, with the new ETag. */
@@ -82,6 +84,7 @@ export class Held<Resource extends Stored> {
     let hasCopy = this.stored !== undefined;
     /** Once it is known, no further write is tried. */
     let ofAll: Error | undefined;
+    this.owed = undefined;
 
     for (let batch = batches.pop(); batch?.length; batch = batches.pop()) {
       for (let races = 0; ; races++) {
@@ -125,7 +128,9 @@ export class Held<Resource extends Stored> {
   async #undo(before: Resource, hasExisted: boolean, signal: AbortSignal): Promise<void> {
     if (hasExisted) await this.#write(before, signal);
     else await this.#arm.delete(this.id, before.etag, signal).catch(() => undefined);
-    if (this.#isSpoilt) await this.read(signal).catch(() => undefined);
+    if (!this.#isSpoilt) return;
+    if (hasExisted) this.owed = this.stored;
+    await this.read(signal).catch(() => undefined);
   }
 
   async #write(next: Resource, signal: AbortSignal): Promise<Error | undefined> {

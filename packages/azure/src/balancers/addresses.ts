@@ -2,7 +2,7 @@
 import { UserError } from "@skerry/kube";
 import { asError, hasStatus } from "../arm/error.ts";
 import { type Edit, Held } from "../arm/held.ts";
-import { groupIn, networkId, same, startsWith } from "../arm/id.ts";
+import { groupIn, nameIn, networkId, same, startsWith } from "../arm/id.ts";
 import { placeOf } from "../config/config.ts";
 import type { Azure } from "../connect.ts";
 import { inParallel } from "../parallel.ts";
@@ -20,6 +20,7 @@ import {
   usersOf,
 } from "./public-ip.ts";
 import { type Frontend, PublicIp } from "./shapes.ts";
+import { groupAt, placeIn } from "./whereabouts.ts";
 import type { FrontWish, Sku, Wish } from "./wish.ts";
 
 export interface Surroundings {
@@ -145,9 +146,15 @@ export class Addresses {
       const its = elsewhere.filter(({ id, stored, users }) =>
         stored ? users.includes(job.key) : idsOf(job).includes(id),
       );
-      const unread = job.addressGroups.filter(isUnread);
-      job.addressGroups = [...new Set([...its.map(({ id }) => groupIn(id)), ...unread])];
-      job.addressIds = [...its.map(({ id }) => id), ...job.addressIds.filter((id) => isUnread(groupIn(id)))];
+      const shared = its.filter(({ id }) => !this.#isNamedFor(job, id));
+      const { addressGroups, sharedAddresses } = job.whereabouts;
+      job.whereabouts = {
+        addressGroups: [...new Set([...its.map(({ id }) => groupIn(id)), ...addressGroups.filter(isUnread)])],
+        sharedAddresses: [
+          ...shared.map(({ id }) => placeIn(id)),
+          ...sharedAddresses.filter((place) => isUnread(groupAt(place))),
+        ],
+      };
     }
   }
 
@@ -156,7 +163,7 @@ export class Addresses {
     const { resourceGroup } = this.#around.azure.config;
     await this.#in(resourceGroup);
     await this.#in(addressGroupOf(job.service.metadata.annotations) ?? resourceGroup);
-    for (const group of job.addressGroups)
+    for (const group of job.whereabouts.addressGroups)
       await this.#in(group).catch((error: unknown) => {
         // A deleted group takes the roles on it along, and may then be forbidden for good.
         if (!hasStatus(error, 403)) throw error;
@@ -172,11 +179,18 @@ export class Addresses {
   #usersHere(ip: PublicIp | undefined, jobs: readonly Job[]): string[] {
     const { azure, cluster } = this.#around;
     if (!ip || !isManaged(ip, cluster)) return [];
-    const isKnownTo = ({ prefix, former, service, addressIds }: Job) =>
-      addressIds.includes(ip.id.toLowerCase()) ||
-      startsWith(ip.name, `${cluster}-${prefix}`.slice(0, MAX_STEM)) ||
-      [...former.addresses, ...service.addresses].some((one) => same(one, ip.properties.ipAddress));
+    const isKnownTo = (job: Job) =>
+      this.#isNamedFor(job, ip.id) ||
+      // Its owner can edit this list, so it counts only for an address whose tags name that very Service.
+      (job.whereabouts.sharedAddresses.includes(placeIn(ip.id)) && usersOf(ip).includes(job.key)) ||
+      [...job.former.frontends.map(({ address }) => address), ...job.service.addresses].some((one) =>
+        same(one, ip.properties.ipAddress),
+      );
     return same(groupIn(ip.id), azure.config.resourceGroup) || jobs.some(isKnownTo) ? usersOf(ip) : [];
+  }
+
+  #isNamedFor({ prefix }: Job, id: string): boolean {
+    return startsWith(nameIn(id), `${this.#around.cluster}-${prefix}`.slice(0, MAX_STEM));
   }
 
   #in(group: string): Promise<PublicIp[]> {

@@ -16,6 +16,8 @@ import { type Backend, Layout, mannerOf } from "./layout.ts";
 import { pass } from "./pass.ts";
 import { Pools } from "./pools.ts";
 import { LoadBalancer } from "./shapes.ts";
+import { Undos } from "./undos.ts";
+import { entriesOf, whereaboutsOf } from "./whereabouts.ts";
 import type { Sku } from "./wish.ts";
 
 const ZONES_MS = 1_800_000;
@@ -34,9 +36,10 @@ export class AzureBalancers implements Balancers {
   readonly #azure: Azure;
   readonly #cluster: string;
   readonly #inventory: Inventory;
+  readonly #undos: Undos;
   readonly #zones: LRUCache<string, string[], AbortSignal>;
-  /** By the Services' UIDs. Once a Service has left a shared address, nothing else shows that it is this cluster's. */
-  readonly #addressIds = new Map<string, readonly string[]>();
+  /** By the Services' UIDs, in case an outcome cannot be written to its Service. */
+  readonly #sharedAddresses = new Map<string, readonly string[]>();
 
   constructor(azure: Azure, cluster: string) {
     const { arm, config } = azure;
@@ -46,6 +49,7 @@ export class AzureBalancers implements Balancers {
         "Give --cluster-name at most 63 letters, digits and _ . -",
       );
     [this.#azure, this.#cluster, this.#inventory] = [azure, cluster, new Inventory(azure)];
+    this.#undos = new Undos(azure);
     this.resyncMs = 1000 * Math.min(config.loadBalancerCacheTTLInSeconds, config.nsgCacheTTLInSeconds);
     this.#zones = new LRUCache({
       max: 1,
@@ -69,22 +73,20 @@ export class AzureBalancers implements Balancers {
   }
 
   async sync({ services, nodes }: BalancerOrder, signal: AbortSignal): Promise<Map<string, Outcome>> {
-    const jobs = services.map((service) => jobOf(service, this.#addressIds.get(service.metadata.uid)));
+    const jobs = services.map((service) =>
+      jobOf(service, whereaboutsOf(service, this.#sharedAddresses.get(service.metadata.uid))),
+    );
     await this.#pass(jobs, nodes, signal);
     const renewed = jobs
       .filter(({ isRenewing, failure }) => isRenewing && !failure)
-      .map(({ service, addressGroups, addressIds }): Job => ({
-        ...jobOf(service, addressIds),
-        addresses: [],
-        addressGroups,
-      }));
+      .map(({ service, whereabouts }): Job => ({ ...jobOf(service, whereabouts), addresses: [] }));
     if (renewed.length > 0) await this.#pass(renewed, nodes, signal);
     return new Map(
-      [...jobs, ...renewed].map(({ service, addresses, addressGroups, failure, isRenewing, warnings }) => [
+      [...jobs, ...renewed].map(({ service, addresses, whereabouts, failure, isRenewing, warnings }) => [
         service.metadata.uid,
         {
           addresses,
-          addressGroups,
+          addressGroups: entriesOf(whereabouts, service.metadata.uid),
           failure:
             failure ??
             (isRenewing
@@ -97,9 +99,10 @@ export class AzureBalancers implements Balancers {
   }
 
   async #pass(jobs: readonly Job[], all: readonly CloudNode[], signal: AbortSignal): Promise<void> {
-    const [azure, cluster] = [this.#azure, this.#cluster];
+    const [azure, cluster, undos] = [this.#azure, this.#cluster, this.#undos];
     const { arm, config } = azure;
-    const listed = (await arm.list(LoadBalancer, balancersPath(azure), signal)) ?? [];
+    const found = (await arm.list(LoadBalancer, balancersPath(azure), signal)) ?? [];
+    const listed = await undos.retry(found, signal);
     const sku = config.loadBalancerSku ?? this.#skuOf(listed);
     const nodes = await this.#backends(all, mannerOf(config, sku) !== "single", signal);
     const layout = new Layout(config, cluster, sku, nodes, listed);
@@ -114,11 +117,12 @@ export class AzureBalancers implements Balancers {
         : undefined;
     const estate = new Estate(azure, sku, layout, pools, listed);
     const around = { azure, cluster, sku, signal, zones };
-    await pass({ ...around, addresses: new Addresses(around), estate, layout, pools, nodes }, jobs);
-    for (const { service, addressIds, failure } of jobs) {
+    await pass({ ...around, addresses: new Addresses(around), estate, layout, pools, undos, nodes }, jobs);
+    for (const { service, whereabouts, failure } of jobs) {
       const mayReturn = service.isWanted || failure !== undefined;
-      if (mayReturn && addressIds.length > 0) this.#addressIds.set(service.metadata.uid, addressIds);
-      else this.#addressIds.delete(service.metadata.uid);
+      const shared = whereabouts.sharedAddresses;
+      if (mayReturn && shared.length > 0) this.#sharedAddresses.set(service.metadata.uid, shared);
+      else this.#sharedAddresses.delete(service.metadata.uid);
     }
   }
 

@@ -53,9 +53,10 @@ export class Estate {
     return types === "all" || types === (this.#layout.isInternal(name) ? "internal" : "external");
   }
 
-  /** One write for each balancer. */
-  async change(changes: readonly Change[], signal: AbortSignal): Promise<void> {
-    await inParallel(new Set(changes.map(({ balancer }) => this.#hold(balancer))), async (held) => {
+  /** One write for each balancer. Gives the undos that are still owed. */
+  async change(changes: readonly Change[], signal: AbortSignal): Promise<LoadBalancer[]> {
+    const due = new Set(changes.map(({ balancer }) => this.#hold(balancer)));
+    await inParallel(due, async (held) => {
       const its = changes.filter(({ balancer }) => this.#hold(balancer) === held);
       fail(
         await held.amend(
@@ -64,6 +65,7 @@ export class Estate {
         ),
       );
     });
+    return [...due].flatMap(({ owed }) => owed ?? []);
   }
 
   /** Writes a failed one again as it is, which mends it if the cause has passed. */

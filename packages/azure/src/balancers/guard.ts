@@ -37,7 +37,7 @@ export async function guard(ground: Ground, jobs: readonly Job[]): Promise<void>
       (rulesAt.get(spelt(address)) ?? []).filter(({ name }) => !startsWith(name, prefix));
     // What its status shows may be another's by now.
     const known = [
-      ...former.addresses,
+      ...former.frontends.map(({ address }) => address),
       ...addresses,
       ...service.addresses.filter((one) => rulesAt.has(spelt(one))),
     ];

@@ -1,13 +1,10 @@
 import type { Exposed } from "@skerry/provider";
 import { asError } from "../arm/error.ts";
-import { ResourceName } from "../arm/id.ts";
 import { unknownIn } from "./annotations.ts";
 import type { Front } from "./frontends.ts";
 import type { Rule } from "./shapes.ts";
+import type { Whereabouts } from "./whereabouts.ts";
 import { prefixOf, type Wish } from "./wish.ts";
-
-/** Each costs a request in every pass. */
-const MAX_GROUPS = 8;
 
 /** How far one Service has come in a pass. Once it has failed, no later step touches it. */
 export interface Job {
@@ -17,7 +14,10 @@ export interface Job {
   readonly prefix: string;
   readonly warnings: string[];
   /** What it had when the pass began. */
-  former: { readonly addresses: readonly string[]; readonly rules: readonly Rule[] };
+  former: {
+    readonly frontends: readonly { readonly balancer: string; readonly address: string }[];
+    readonly rules: readonly Rule[];
+  };
   /** Absent while all that it has is to go. */
   wish?: Wish | undefined;
   /** Its address goes, so that the next pass can make another. */
@@ -25,26 +25,20 @@ export interface Job {
   fronts: readonly Front[];
   balancer?: string;
   addresses?: readonly string[];
-  /** Where it may have addresses besides the cluster's own group. Its annotation may have ceased to name one. */
-  addressGroups: readonly string[];
-  /** The IDs of the addresses that it is known to have in those groups, in lower case. */
-  addressIds: readonly string[];
+  whereabouts: Whereabouts;
   failure?: Error;
 }
 
-export const jobOf = (service: Exposed, addressIds: readonly string[] = []): Job => ({
+export const jobOf = (service: Exposed, whereabouts: Whereabouts): Job => ({
   service,
   key: `${service.metadata.namespace}/${service.metadata.name}`,
   prefix: prefixOf(service),
   warnings: service.isWanted
     ? unknownIn(service.metadata.annotations).map((name) => `the annotation ${name} has no effect here`)
     : [],
-  former: { addresses: [], rules: [] },
+  former: { frontends: [], rules: [] },
   fronts: [],
-  addressGroups: service.addressGroups
-    .filter((name) => ResourceName.safeParse(name).success)
-    .slice(0, MAX_GROUPS),
-  addressIds,
+  whereabouts,
 });
 
 export function fail(failures: Iterable<readonly [Job, Error]>): void {

@@ -2,7 +2,6 @@
  * One pass over all Services. Each resource is read once and written once for all of them, so the number of requests
  * does not grow with that of the nodes. Any step may be the last before a crash: the next pass goes on from what Azure has.
  */
-import { isBroken } from "../arm/held.ts";
 import { same } from "../arm/id.ts";
 import { isStack } from "../config/config.ts";
 import { withConfiguredTags } from "../tags.ts";
@@ -12,6 +11,7 @@ import type { Ground } from "./ground.ts";
 import { guard } from "./guard.ts";
 import { fail, forEach, type Job, liveOf } from "./job.ts";
 import { plan } from "./plan.ts";
+import { salvage } from "./salvage.ts";
 import { serve, withdraw } from "./serve.ts";
 import type { LoadBalancer } from "./shapes.ts";
 import { hasPrefix } from "./wish.ts";
@@ -42,27 +42,6 @@ export async function pass(ground: Ground, jobs: readonly Job[]): Promise<void> 
   }
 }
 
-/**
- * A balancer that is found failed still has the edit at fault, and no copy from before it is left. Services that were
- * never served have nothing to lose, so they are taken off. They then join a sound one, where halving tells them apart.
- * One that this pass has refused is taken off too, since its earlier edit may be the one at fault.
- */
-async function salvage({ estate, layout, signal }: Ground, jobs: readonly Job[]): Promise<void> {
-  for (const failed of estate.all.filter((one) => isBroken(one) && layout.isOurs(one))) {
-    const suspects = jobs.filter(
-      ({ service, prefix }) => service.isNew && service.isWanted && frontendsOf(failed, prefix).length > 0,
-    );
-    if (suspects.length === 0) continue;
-    await estate.retry(failed.name, signal);
-    const now = estate.named(failed.name);
-    if (!now || !isBroken(now)) continue;
-    await estate.change(
-      suspects.map((job) => ({ balancer: failed.name, job, edit: (one) => withdraw(one, job.prefix) })),
-      signal,
-    );
-  }
-}
-
 function leave(
   { estate, signal }: Ground,
   jobs: readonly Job[],
@@ -80,7 +59,7 @@ function leave(
 }
 
 async function join(ground: Ground, jobs: readonly Job[]): Promise<void> {
-  const { cluster, estate, signal } = ground;
+  const { cluster, estate, undos, signal } = ground;
   const { config } = ground.azure;
   const changes: Change[] = [];
   await forEach(jobs, async (job) => {
@@ -99,7 +78,7 @@ async function join(ground: Ground, jobs: readonly Job[]): Promise<void> {
       edit: (one) => withConfiguredTags(serve(one, wish, fronts, setting), config),
     });
   });
-  await estate.change(changes, signal);
+  undos.keep(await estate.change(changes, signal));
 }
 
 /** A pool that carries any Service is never emptied: that Service could not move yet, or is another cluster's. */

@@ -44,10 +44,15 @@ async function planOne(ground: Ground, job: Job): Promise<void> {
       "Give the --cluster-name that the balancer was made with.",
     );
   const former = await Promise.all(
-    present.flatMap((one) => frontendsOf(one, job.prefix)).map((one) => addresses.addressOf(one)),
+    present.flatMap((balancer) =>
+      frontendsOf(balancer, job.prefix).map(async (one) => {
+        const address = await addresses.addressOf(one);
+        return address ? [{ balancer: balancer.name, address }] : [];
+      }),
+    ),
   );
   job.former = {
-    addresses: former.flatMap((address) => address ?? []),
+    frontends: former.flat(),
     rules: present
       .flatMap(({ properties }) => properties.loadBalancingRules)
       .filter(({ name }) => startsWith(name, job.prefix)),

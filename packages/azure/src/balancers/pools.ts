@@ -13,8 +13,7 @@ import type { Azure } from "../connect.ts";
 import { nicIdOf, type ScaleSet } from "../machines/compute.ts";
 import type { Inventory } from "../machines/inventory.ts";
 import { unusedName } from "../names.ts";
-import { inParallel } from "../parallel.ts";
-import { isIn, move, type Move, scaleSetsOf } from "./cards.ts";
+import { isIn, type Move, moveAll, scaleSetsOf } from "./cards.ts";
 import { poolNameOf } from "./frontends.ts";
 import type { Backend } from "./layout.ts";
 import { type LoadBalancer, Pool } from "./shapes.ts";
@@ -84,7 +83,6 @@ export class Pools {
   ): Promise<Map<string, Error>> {
     const failures = new Map<string, Error>();
     const moves: { balancer: string; id: string; change: Move }[] = [];
-    const failing = (balancer: string) => (error: unknown) => void failures.set(balancer, asError(error));
 
     for (const [balancer, nodes] of wanted)
       for (const { pool, family } of this.#poolsOf(balancer)) {
@@ -93,17 +91,15 @@ export class Pools {
           for (const one of await this.#moves(pool, nodes, all, family))
             moves.push({ balancer: balancer.id, ...one });
         };
-        await plan().catch(failing(balancer.id));
+        await plan().catch((error: unknown) => failures.set(balancer.id, asError(error)));
       }
     // An interface can be in only one balancer of each kind, so it leaves before it joins. A model goes before its instances.
     const stageOf = ({ id, change }: (typeof moves)[number]) =>
       2 * Number(!!change.family) + Number(!/ScaleSets\/[^/]+$/i.test(id));
     for (const stage of [0, 1, 2, 3]) {
       const due = moves.filter((one) => stageOf(one) === stage);
-      await inParallel(new Set(due.map(({ id }) => id)), async (owner) => {
-        for (const { balancer, id, change } of due)
-          if (id === owner) await move(this.#azure, id, change, this.#signal).catch(failing(balancer));
-      });
+      for (const [{ balancer }, failure] of await moveAll(this.#azure, due, this.#signal))
+        failures.set(balancer, failure);
     }
     return failures;
   }
@@ -114,8 +110,11 @@ export class Pools {
       const members = pool.properties.backendIPConfigurations.map(({ id }) => ownerOf(id));
       const sets = members.length > 0 ? await scaleSetsOf(this.#azure, this.#signal) : [];
       const models = [...more, ...sets.filter((set) => isIn(set, pool.id)).map(({ id }) => id)];
-      for (const ids of [models, members])
-        await inParallel(new Set(ids), (id) => move(this.#azure, id, { poolId: pool.id }, this.#signal));
+      for (const ids of [models, members]) {
+        const moves = [...new Set(ids)].map((id) => ({ id, change: { poolId: pool.id } }));
+        const [failure] = (await moveAll(this.#azure, moves, this.#signal)).values();
+        if (failure) throw failure;
+      }
     }
   }
 

@@ -50,6 +50,13 @@ export type ScaleSet = z.infer<typeof ScaleSet>;
 
 export const WITH_STATE = { query: { $expand: "instanceView" } };
 
+/** For more of one scale set than this, one list is cheaper than a read of each. */
+const FEW = 3;
+
+/** The scale sets that are worth a list. @param sets That of each instance which is sought. */
+export const crowdedAmong = (sets: readonly string[]): string[] =>
+  [...new Set(sets)].filter((set) => sets.filter((one) => one === set).length > FEW);
+
 /** Azure marks none where there is only one. */
 export const primaryOf = <Item extends { properties?: { primary?: boolean | undefined } | undefined }>(
   items: readonly Item[] = [],

@@ -4,12 +4,10 @@ import { nameIn, same } from "../arm/id.ts";
 import type { Azure } from "../connect.ts";
 import { limited } from "../parallel.ts";
 import { tagOf } from "../tags.ts";
-import { Machine, WITH_STATE } from "./compute.ts";
+import { crowdedAmong, Machine, WITH_STATE } from "./compute.ts";
 import { Inventory } from "./inventory.ts";
 import { isDisowned, machineOf } from "./machine-id.ts";
 
-/** For more of one scale set than this, one list is cheaper than a read of each. */
-const FEW = 3;
 const MASK_TAGS = [
   ["IPv4", "kubernetesNodeCIDRMaskIPV4"],
   ["IPv6", "kubernetesNodeCIDRMaskIPV6"],
@@ -57,12 +55,10 @@ export class AzureMachines implements Machines {
       return { found, at };
     };
     const lists = new Map(
-      [...new Set(sought.flatMap(({ set }) => set ?? []))]
-        .filter((set) => sought.filter((one) => one.set === set).length > FEW)
-        .map((set) => [
-          set,
-          timed((reading) => arm.list(Machine, `${set}/virtualMachines`, signal, reading)),
-        ]),
+      crowdedAmong(sought.flatMap(({ set }) => set ?? [])).map((set) => [
+        set,
+        timed((reading) => arm.list(Machine, `${set}/virtualMachines`, signal, reading)),
+      ]),
     );
 
     const sight = async (id: string, set = ""): Promise<Sighting> => {
