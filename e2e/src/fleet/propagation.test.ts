@@ -217,6 +217,23 @@ describe("kinds", () => {
   });
 });
 
+test("an object that waits for a namespace which the member has deleted brings that back, and arrives", async () => {
+  const [own, settings] = [namespace("reborn"), configMap("reborn", "settings")];
+  // Being the member's own, it is not watched, so only the object can tell that it has gone.
+  await members[0].put(own);
+  await hub.put(own, policy("reborn", only("member-1")));
+  await fleet.until(own, EVERYWHERE);
+  await members[0].delete(own);
+  // The namespace controller would take 5 s to find it empty. If it has been quicker, this is refused.
+  const finalize = "replace --raw /api/v1/namespaces/reborn/finalize -f -";
+  await members[0].kubectl(finalize, { ...(await members[0].get(own)), spec: {} });
+  await expect.poll(() => members[0].get(own)).toBeUndefined();
+
+  await hub.put(settings);
+  await fleet.until(settings, "member-1:Applied");
+  expect((await members[0].get(own)).metadata.labels).toHaveProperty(["skerry.dev/hub"]);
+});
+
 describe("a member's refusal", async () => {
   const [bad, good] = [configMap("refusal", "bad"), configMap("refusal", "good")];
   const [rule, binding] = refusalOf("configmaps", "bad", "'not in this house'", await members[1].minor());
