@@ -304,6 +304,36 @@ test.each([
   expect(membersOf(config)).toEqual(left);
 });
 
+test("nor when its leader has lost its policy and its Placement while that member was away", () => {
+  const { add, remove, settle, withdrawn } = aNamespace();
+  const [config, web] = [add(settings()), add(mounting("web"), only("b"))];
+  settle();
+  for (const story of [config, web]) delete story.members.b;
+  settle();
+  web.edit(undefined);
+  settle();
+  remove(web);
+  settle();
+
+  config.members.b = {};
+  settle();
+  expect([membersOf(config), config.spec.frozen.reason, withdrawn]).toEqual([["b"], "NoPolicy", []]);
+});
+
+test("it thaws with a leader that has a policy again, though their member is still away", () => {
+  const { add, settle } = aNamespace();
+  const [config, web] = [add(settings()), add(mounting("web"), only("b"))];
+  settle();
+  for (const story of [config, web]) delete story.members.b;
+  web.edit(undefined);
+  settle();
+  expect(config.spec.frozen.reason).toBe("NoPolicy");
+
+  web.edit(only("b"));
+  settle();
+  expect([config.spec.frozen, config.spec.departed]).toMatchObject([undefined, [{ name: "b" }]]);
+});
+
 test("a Placement that has a member which has left both as a member and as departed is mended", () => {
   const config = new Story(settings(), only("a", "b")).unjoin("b");
   config.spec = { ...config.spec, clusters: [{ name: "a" }, { name: "b" }], following: ["b"] };

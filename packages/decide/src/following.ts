@@ -72,8 +72,8 @@ export function withFollowing(
 }
 
 /** A leader that ends withdraws its copies first, which thaws its followers. One that only lost its Placement still runs. */
-export const isLeftBehind = ({ frozen }: PlacementSpec, { wanted, kept, released }: Following): boolean =>
-  frozen?.reason === NO_POLICY && wanted.size + kept.size + released.size === 0;
+export const isLeftBehind = ({ frozen }: PlacementSpec, { bound, kept, released }: Following): boolean =>
+  frozen?.reason === NO_POLICY && bound.size + kept.size + released.size === 0;
 
 /**
  * For an object that no policy selects. If one did, its loss freezes the object, unless something

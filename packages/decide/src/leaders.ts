@@ -97,8 +97,10 @@ export class Leaders {
           if (counts(cluster)) (action === "Release" ? sets.released : sets.kept).add(cluster);
         }
         for (const member of lead.departed.filter(counts)) {
+          const standing = standingOf(leader);
           sets.departed.add(member);
-          if (standingOf(leader) === "bound") sets.bound.add(member);
+          if (standing === "bound") sets.bound.add(member);
+          isFrozen ||= standing === "unbound";
         }
         const members = lead.members.filter(counts);
         const standing = members.length > 0 ? standingOf(leader) : "ending";
