@@ -72,8 +72,12 @@ export function withFollowing(
 }
 
 /** A leader that ends withdraws its copies first, which thaws its followers. One that only lost its Placement still runs. */
-export const isLeftBehind = ({ frozen }: PlacementSpec, { bound, kept, released }: Following): boolean =>
-  frozen?.reason === NO_POLICY && bound.size + kept.size + released.size === 0;
+export function isLeftBehind({ frozen, clusters }: PlacementSpec, following: Following): boolean {
+  const { wanted, kept, released, bound } = following;
+  if (frozen?.reason !== NO_POLICY || wanted.size + kept.size + released.size > 0) return false;
+  // A leader that is bound in a departed member speaks for no copy elsewhere.
+  return bound.size === 0 || clusters.some(({ name }) => !bound.has(name));
+}
 
 /**
  * For an object that no policy selects. If one did, its loss freezes the object, unless something

@@ -37,8 +37,9 @@ export type Standing = "bound" | "unbound" | "ending";
 interface Lead {
   /** Where the leader is in its own right. */
   readonly members: readonly string[];
-  /** Where it only follows. */
+  /** Where it only follows, or did when the member left. */
   readonly followed: readonly string[];
+  /** Where it was in its own right when the member left. */
   readonly departed: readonly string[];
   readonly withdrawals: NonNullable<PlacementSpec["withdrawals"]>;
   readonly isFrozen: boolean;
@@ -132,8 +133,8 @@ function leadsOf(namespace: string, spec: PlacementSpec): Map<string, Lead> {
       const isNamedIn = (member: string) => only?.includes(member) ?? true;
       const lead = {
         members: all.filter((member) => isNamedIn(member) && !isFollowing.has(member)),
-        followed: all.filter((member) => isNamedIn(member) && isFollowing.has(member)),
-        departed,
+        followed: [...all.filter(isNamedIn), ...departed].filter((member) => isFollowing.has(member)),
+        departed: departed.filter((member) => !isFollowing.has(member)),
         withdrawals: withdrawals.filter(({ cluster }) => isNamedIn(cluster)),
         isFrozen: frozen !== undefined,
         adopts: policy?.rules.conflictResolution === "Adopt",
