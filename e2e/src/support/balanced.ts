@@ -4,6 +4,10 @@ import { anAzure, CLUSTER } from "./azure.ts";
 
 export const INTERNAL = { "azure-load-balancer-internal": "true" };
 export const namesOf = (children: readonly { name: string }[]) => children.map(({ name }) => name).sort();
+export const refusal = (status: number, code: string) => ({
+  status,
+  body: { error: { code, message: "No." } },
+});
 
 /** Two nodes of one scale set. */
 export async function aCluster(config?: object) {
