@@ -6,7 +6,7 @@ export default defineConfig({
     include: ["*.real.ts"],
     globalSetup: "../src/support/shared-lab.ts",
     fileParallelism: false,
-    // The last counts failed requests, and is best off when what `.ci/run` starts beside these has ended.
+    // The last counts failed requests, and by then the busiest of what `.ci/run` starts beside these has ended.
     sequence: { sequencer: inOrderOf(["install", "registry", "tenancy", "clusterset"]) },
     // Each story builds on the one before.
     bail: 1,

@@ -25,7 +25,7 @@ export default defineConfig({
     // Not `*.test.ts`, which `npm test` would pick up.
     include: ["*.slow.ts"],
     globalSetup: "../src/support/shared-lab.ts",
-    // Each file has a lab of its own. Two keep two cores busy, and the idle servers of a third would slow them all.
+    // Each file has a lab of its own. Two keep two slow cores busy. On fast ones, `.ci/run` adds the real nodes.
     maxWorkers: 2,
     sequence: { sequencer: inOrderOf(LONG) },
     // A story that fails may leave members stopped, and each later one would wait out its time.
