@@ -9,6 +9,7 @@ import { beginningStories } from "./tenancy/beginning.ts";
 import { careStories } from "./tenancy/care.ts";
 import { endStories } from "./tenancy/end.ts";
 import { Estate, OLDER } from "./tenancy/estate.ts";
+import { exampleStory } from "./tenancy/example.ts";
 
 const scratch = inject("scratch");
 const [dir, older] = [join(scratch, "real-tenancy"), join(scratch, "older")];
@@ -26,3 +27,4 @@ afterAll(() => Promise.all([estate.hub, estate.host].map(({ kube }) => kube.clos
 describe("a tenant begins", () => beginningStories(estate));
 describe("it is looked after", () => careStories(estate));
 describe("it ends", () => endStories(estate));
+exampleStory(estate);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Example } from "../../src/support/example.ts";
 import { serviceImport } from "../../src/support/export-manifests.ts";
 import { importedEndpoints } from "../../src/support/exports.ts";
 import { ok, refused } from "../../src/support/run.ts";
@@ -66,6 +67,15 @@ export function tunnelStories(shop) {
       await shop.untilAllFetch();
     },
   );
+
+  test("the example's network carries IPv4 alone", async () => {
+    await fleet.hub.put(new Example(fleet, "clusterset").object("ClusterNetwork/fleet"));
+    await expect.poll(async () => (await shop.status())?.mtu).toBe(1450);
+    for (const pod of pods)
+      await expect.poll(() => shop.onNode(pod, "ip -6 route show table all")).not.toMatch(/fd00:.*skerry0/);
+    await shop.untilReady();
+    await expect.poll(() => shop.get(far, nameOf(last.name))).toBe(last.name);
+  });
 
   test("a network of IPv6 alone carries that, and has no route of IPv4", async () => {
     await shop.connect({ ipFamilies: ["IPv6"] });

@@ -36,9 +36,6 @@ export function optionStories(fleet) {
 
   test("the example's Service reaches the other members", async () => {
     await ok(hub.kubectl(["apply", "-f", join(ROOT, "examples/clusterset/app.yaml")]));
-    await ok(
-      hub.kubectl(["apply", "--dry-run=server", "-f", join(ROOT, "examples/clusterset/network.yaml")]),
-    );
     await clusterset(fleet, "store").untilEndpoints(two, "db", [expect.stringMatching(/^member-1 /)]);
   });
 

@@ -9,7 +9,6 @@ import { Example, EXAMPLES, PODS } from "../support/example.ts";
 import { useFleet } from "../support/fleet.ts";
 import { objectIn } from "../support/manifests.ts";
 import { Release } from "../support/release.ts";
-import { ok } from "../support/run.ts";
 
 const fleet = await useFleet();
 const { hub, members, lab } = fleet;
@@ -34,6 +33,7 @@ const ELSEWHERE = {
   failover: "slow/scheduling/failover.ts",
   hello: "src/stories/applications.ts",
   helm: "slow/arrival/helm.ts",
+  machines: "real/tenancy/example.ts",
   tenant: "real/tenancy/beginning.ts",
   "virtual-nodes": "slow/virtual/policies.ts",
 };
@@ -124,12 +124,6 @@ const STORIES: Record<string, (example: Example) => Promise<void>> = {
     await eventually(() => hub.get(job), { status: { succeeded: 6, completionTime: expect.any(String) } });
     expect(await fleet.inMembers(job, "status", "succeeded")).toEqual([2, 2, 2]);
     await example.remove();
-  },
-
-  /** Only as far as the hub's checks. Loans need real nodes, and real/tenancy has them. */
-  async machines(example) {
-    await hub.put(example.object("Namespace/research"));
-    await ok(hub.kubectl(["apply", "--dry-run=server", "-f", join(EXAMPLES, "machines")]));
   },
 
   async overrides(example) {
