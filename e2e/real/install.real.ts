@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { API_VERSION, readSecret, SERVICES } from "@skerry/api";
 import { findProgram, isAlive, labProcesses, readLab } from "@skerry/lab";
-import { afterAll, describe, expect, inject, test } from "vitest";
+import { afterAll, describe, expect, inject, onTestFailed, test } from "vitest";
 import { ROOT } from "../src/support/entry.ts";
 import { Fleet } from "../src/support/fleet.ts";
 import { namespace, objectIn, policy, weighted } from "../src/support/manifests.ts";
@@ -88,6 +88,12 @@ const webPods = async () =>
   (await Promise.all([host, edge].map((site) => site.list(POD, "shop")))).map((pods) =>
     pods.map(({ metadata, status }) => `${metadata.name} ${status.containerStatuses?.[0].restartCount}`),
   );
+/** Helm says only how many are not ready, and the lab is gone by the time that someone asks why. */
+async function printBrokers() {
+  console.error((await host.kubectl("-n plane get pods")).output);
+  for (const node of [0, 1, 2])
+    console.error((await host.kubectl(`-n plane logs skerry-nats-${node} -c nats --tail=40`)).output);
+}
 async function expectAnswers() {
   for (const [index, site] of [host, edge].entries()) {
     const address = [hostAddress, edgeAddress][index];
@@ -201,6 +207,7 @@ describe("the chart", () => {
         .map(({ metadata }) => metadata.name)
         .filter((name) => name.includes("watcher"));
     const [old] = await watchers();
+    onTestFailed(printBrokers);
     await release(
       "--set=serviceDefaults.env[0].name=GENERATION,serviceDefaults.env[0].value=two,services.scheduler.replicas=2",
     );

@@ -99,8 +99,15 @@ spec:
           ports:
             - { name: main, containerPort: 4222 }
             - { name: health, containerPort: 8222 }
-          readinessProbe:
+          # A node has caught up on every stream before a rolling restart takes the next.
+          startupProbe:
             httpGet: { path: /healthz, port: health, scheme: HTTPS }
+            periodSeconds: 3
+            timeoutSeconds: 5
+            failureThreshold: 600
+          # From then on, one stream or consumer that trails must not keep the clients of all others from the node.
+          readinessProbe:
+            httpGet: { path: "/healthz?js-server-only=true", port: health, scheme: HTTPS }
             periodSeconds: 3
             timeoutSeconds: 5
             failureThreshold: 10
