@@ -121,6 +121,26 @@ test("a bound leader in a member that is away does not thaw what was left behind
   expect([membersOf(config), withdrawn]).toEqual([["a"], []]);
 });
 
+test("nor what was left behind in one that is away too", () => {
+  const { add, remove, settle, withdrawn } = aNamespace();
+  const [config, web, api] = [
+    add(settings()),
+    add(mounting("web"), only("a")),
+    add(mounting("api"), only("b")),
+  ];
+  settle();
+  for (const story of [config, web, api]) for (const name of ["a", "b"]) delete story.members[name];
+  settle();
+  web.edit(undefined);
+  settle();
+  remove(web);
+  settle();
+
+  for (const story of [config, api]) story.members.a = {};
+  settle();
+  expect([membersOf(config), withdrawn]).toEqual([["a"], []]);
+});
+
 test("a Placement that has a member which has left both as a member and as departed is mended", () => {
   const config = new Story(settings(), only("a", "b")).unjoin("b");
   config.spec = { ...config.spec, clusters: [{ name: "a" }, { name: "b" }], following: ["b"] };

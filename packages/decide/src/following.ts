@@ -72,11 +72,14 @@ export function withFollowing(
 }
 
 /** A leader that ends withdraws its copies first, which thaws its followers. One that only lost its Placement still runs. */
-export function isLeftBehind({ frozen, clusters }: PlacementSpec, following: Following): boolean {
+export function isLeftBehind(
+  { frozen, clusters, departed = [] }: PlacementSpec,
+  following: Following,
+): boolean {
   const { wanted, kept, released, bound } = following;
   if (frozen?.reason !== NO_POLICY || wanted.size + kept.size + released.size > 0) return false;
   // A leader that is bound in a departed member speaks for no copy elsewhere.
-  return bound.size === 0 || clusters.some(({ name }) => !bound.has(name));
+  return bound.size === 0 || [...clusters, ...departed].some(({ name }) => !bound.has(name));
 }
 
 /**
