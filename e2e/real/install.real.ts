@@ -171,13 +171,14 @@ describe("the chart", () => {
     await ok(user.kubectl("-n shop rollout status deployment/web --timeout=3m"));
     await expectAnswers();
     // The three nodes of NATS run the machine's build, and Debian's is too old for a cluster.
-    const isOld = (await ok(run(await findProgram("nats-server", { signal }), ["--version"]))).includes(
-      "v2.9.",
-    );
+    const version = await ok(run(await findProgram("nats-server", { signal }), ["--version"]));
+    const isOld = /v2\.(9\.\d+|10\.(\d|1[0-5]))\b/.test(version);
     await expect
       .poll(async () => (await user.skerry("doctor")).stdout)
       .toMatch(
-        isOld ? /warning +versions +NATS is 2\.9\.[^]*0 failures, 1 warning\./ : /0 failures, 0 warnings\./,
+        isOld
+          ? /warning +versions +NATS is 2\.(9|10)\.[^]*0 failures, 1 warning\./
+          : /0 failures, 0 warnings\./,
       );
     expect(await ok(user.skerry("events", "--no-follow", "--member=pulling"))).toContain("object.applied");
   });

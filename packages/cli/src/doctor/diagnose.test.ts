@@ -148,10 +148,20 @@ test.each([
     { replicas: [replica({ nats: "2.9.20", isReplicated: true })] },
     /^warning: NATS is 2.9.20, whose clusters/,
   ],
+  [{ replicas: [replica({ nats: "2.9.21", isReplicated: true })] }, /^warning: .*never catch up.*2\.10\.16/],
+  [{ replicas: [replica({ nats: "2.10.14", isReplicated: true })] }, /^warning: .*never catch up.*2\.10\.16/],
   [{ members: [member("a", "Ready", "v1.29.4-eks-1")] }, /^warning: a runs Kubernetes v1.29.4-eks-1/],
   [{ members: [member("a", "Ready", "v1.30.0")] }, /^warning: .*within 3 minor versions/],
 ])("fault %# is found once, with its remedy", (changes, expected) => {
   expect(trouble(changes)).toEqual([expect.stringMatching(expected)]);
+});
+
+test.each([
+  { nats: "2.10.14", isReplicated: false },
+  { nats: "2.10.16", isReplicated: true },
+  { nats: "2.11.0", isReplicated: true },
+])("NATS is in order as %o", (broker) => {
+  expect(trouble({ replicas: [replica(broker)] })).toEqual([]);
 });
 
 test("with no service at work, neither the bus nor a member is called well", () => {

@@ -13,6 +13,9 @@ const OLDEST_NATS = [2, 9] as const;
 const SKIPPING_NATS = /^2\.9\.2[2-5]$/;
 /** Where a stream has replicas, two compare-and-sets against one message can both succeed. */
 const RACING_NATS = /^2\.9\.(1?\d|20)$/;
+/** Those who add one stream at once each give it another subject for catching up, and the nodes then disagree. */
+const STRANDING_NATS = /^2\.(9\.\d+|10\.(\d|1[0-5]))$/;
+const UPGRADE_NATS = "Upgrade it to 2.10.16 or later.";
 
 const numbersOf = (version: string) => (version.match(/\d+/g) ?? []).map(Number);
 const minorOf = (version: string) => numbersOf(version)[1] ?? NaN;
@@ -39,22 +42,9 @@ export function checkVersions(facts: Facts): Finding[] {
         "Run `skerry init`, with the newest release that is in use.",
       ),
     );
-  for (const nats of new Set(live.flatMap((replica) => replica.nats ?? []))) {
-    const [major = NaN, minor = NaN] = numbersOf(nats);
-    if ((major - OLDEST_NATS[0] || minor - OLDEST_NATS[1]) < 0)
-      findings.push(warning(`NATS is ${nats}`, `Upgrade it to ${OLDEST_NATS.join(".")} or later.`));
-    else if (SKIPPING_NATS.test(nats))
-      findings.push(
-        warning(`NATS is ${nats}, which can skip messages in a large stream`, "Upgrade it to 2.10 or later."),
-      );
-    else if (RACING_NATS.test(nats) && live.some(({ isReplicated }) => isReplicated))
-      findings.push(
-        warning(
-          `NATS is ${nats}, whose clusters can let two writers win one race`,
-          "Upgrade it to 2.10 or later.",
-        ),
-      );
-  }
+  const isCluster = live.some(({ isReplicated }) => isReplicated);
+  for (const nats of new Set(live.flatMap((replica) => replica.nats ?? [])))
+    findings.push(...checkNats(nats, isCluster));
   for (const {
     metadata: { name },
     status,
@@ -87,4 +77,17 @@ export function checkVersions(facts: Facts): Finding[] {
   if (findings.length === 0)
     findings.push(ok(`no skew: Skerry ${release}, and Kubernetes ${kubernetesVersion} on the hub`));
   return [...findings, ...unseen("versions", "what `init` installed", outdated)];
+}
+
+function checkNats(version: string, isCluster: boolean): Finding[] {
+  const [major = NaN, minor = NaN] = numbersOf(version);
+  const flawed = (how: string) => [warning(`NATS is ${version}, ${how}`, UPGRADE_NATS)];
+  if ((major - OLDEST_NATS[0] || minor - OLDEST_NATS[1]) < 0)
+    return [warning(`NATS is ${version}`, UPGRADE_NATS)];
+  if (SKIPPING_NATS.test(version)) return flawed("which can skip messages in a large stream");
+  if (!isCluster) return [];
+  if (RACING_NATS.test(version)) return flawed("whose clusters can let two writers win one race");
+  if (STRANDING_NATS.test(version))
+    return flawed("in whose clusters a node that was away may never catch up");
+  return [];
 }
