@@ -51,9 +51,8 @@ export async function startEdge(lab, member, routes, dir) {
     const services = await member.list(webService(), namespace);
     const serverOf = ([name, weight]) => {
       const address = services.find(({ metadata }) => metadata.name === name)?.spec.clusterIP;
-      return weight > 0
-        ? [`server ${address ? `${address}:8080` : `unix:${dir}/none`} weight=${weight} max_fails=0;`]
-        : [];
+      const target = address ? `${address}:8080` : `unix:${dir}/none`;
+      return weight > 0 ? [`server ${target} weight=${weight} max_fails=0; # ${name}\n`] : [];
     };
     return configOf(
       dir,
@@ -70,12 +69,14 @@ export async function startEdge(lab, member, routes, dir) {
   const [nsenter, target] = enterLab(lab.dir, node);
   const nginx = startProgram(nsenter, [target, "--net", "/usr/sbin/nginx", "-e", "stderr", "-c", file]);
 
+  const reloads = [];
   const ended = new AbortController();
   const follow = async () => {
     const next = await configure();
     if (next === config) return;
     writeFileSync(file, (config = next));
     nginx.send("SIGHUP");
+    reloads.push(`${new Date().toISOString()} ${config.match(/server \S+ weight=.*/g)?.join(", ")}`);
   };
   const following = poll(follow, Infinity, ended.signal).catch((error) => ended.signal.aborted || error);
   /** To be called before the routes are deleted. */
@@ -92,5 +93,7 @@ export async function startEdge(lab, member, routes, dir) {
       );
       request.on("error", ({ code }) => resolve(code));
     });
-  return { ask, stopFollowing, log: nginx.log };
+  /** nginx names only the address that failed. The reloads say whose it was, and how far the run had come. */
+  const log = () => [nginx.log(), ...reloads].join("\n");
+  return { ask, stopFollowing, log };
 }
