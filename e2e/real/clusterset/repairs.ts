@@ -134,7 +134,9 @@ export function partingStory(shop) {
   const { fleet, pods } = shop;
 
   test("a member that is unjoined, and one whose network is deleted, keep nothing of it", async () => {
-    const isClean = (pod) => expect.poll(() => shop.onNode(pod, EVERYTHING)).not.toMatch(/skerry|747[12]/);
+    // Only as words of their own: random addresses and names of namespaces can have these digits too.
+    const traces = /skerry| 747[12]\b/;
+    const isClean = (pod) => expect.poll(() => shop.onNode(pod, EVERYTHING)).not.toMatch(traces);
     await ok(fleet.skerry("unjoin", "member-2"));
     for (const pod of pods.slice(2)) await isClean(pod);
     await expect.poll(() => shop.onNode(pods[1], "ip route show table 7471")).not.toContain("10.202.");
