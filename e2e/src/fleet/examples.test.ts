@@ -197,7 +197,9 @@ test("every example has a story, and a row in the README", () => {
     .map(({ name }) => name);
   expect(Object.keys({ ...STORIES, ...ELSEWHERE }).toSorted()).toEqual(folders.toSorted());
   for (const [name, story] of Object.entries(ELSEWHERE))
-    expect(readFileSync(join(ROOT, "e2e", story), "utf8"), story).toMatch(new RegExp(`examples/${name}["/]`));
+    expect(readFileSync(join(ROOT, "e2e", story), "utf8"), story).toMatch(
+      new RegExp(`examples/${name}(/\\S+)?"|new Example\\(fleet, "${name}"`),
+    );
   const readme = readFileSync(join(EXAMPLES, "README.md"), "utf8");
   expect(folders.filter((name) => !readme.includes(`| [${name}](${name}/`))).toEqual([]);
 });
