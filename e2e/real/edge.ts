@@ -69,14 +69,15 @@ export async function startEdge(lab, member, routes, dir) {
   const [nsenter, target] = enterLab(lab.dir, node);
   const nginx = startProgram(nsenter, [target, "--net", "/usr/sbin/nginx", "-e", "stderr", "-c", file]);
 
-  const reloads = [];
+  const note = () => `${new Date().toISOString()} ${config.match(/server \S+ weight=.*/g)?.join(", ")}`;
+  const reloads = [note()];
   const ended = new AbortController();
   const follow = async () => {
     const next = await configure();
     if (next === config) return;
     writeFileSync(file, (config = next));
     nginx.send("SIGHUP");
-    reloads.push(`${new Date().toISOString()} ${config.match(/server \S+ weight=.*/g)?.join(", ")}`);
+    reloads.push(note());
   };
   const following = poll(follow, Infinity, ended.signal).catch((error) => ended.signal.aborted || error);
   /** To be called before the routes are deleted. */
