@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { labProcesses } from "@skerry/lab";
@@ -12,6 +12,9 @@ declare module "vitest" {
   }
 }
 
+/** How late Linux may fire a timer of this process and of all that it starts. A sandbox may not offer it. */
+const TIMER_SLACK = "/proc/self/timerslack_ns";
+
 /** Provides the folder that holds the tests' labs. The first story that needs the shared one starts it. */
 export default function setup(project: TestProject) {
   const scratch = mkdtempSync(join(tmpdir(), "skerry-test-"));
@@ -21,6 +24,8 @@ export default function setup(project: TestProject) {
   process.env["GOMAXPROCS"] ??= "1";
   // Tests kill processes, and never the machine, so what has been written is as good as on the disk.
   process.env["ETCD_UNSAFE_NO_FSYNC"] ??= "true";
+  // Go's runtime naps for microseconds after each wake-up. With 10 ms of slack, most of those naps become one.
+  if (existsSync(TIMER_SLACK)) writeFileSync(TIMER_SLACK, "10000000");
 
   const clearUp = () => {
     for (const name of readdirSync(scratch)) {
