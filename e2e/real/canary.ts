@@ -45,7 +45,11 @@ export function canaryStory(fleet) {
     const steady = {};
     const load = new AbortController();
     const loading = routes.map(async ({ kind }) => {
-      for (; !load.signal.aborted; await pause(10, signal)) tally(steady, await edge.ask(kind));
+      // A hundred a second by the clock, because the tests' timers fire late and would thin the load.
+      for (let due = performance.now(); !load.signal.aborted; due += 10) {
+        if (due > performance.now()) await pause(due - performance.now(), signal);
+        tally(steady, await edge.ask(kind));
+      }
     });
 
     try {
