@@ -27,6 +27,10 @@ const QUICK_AUTOSCALING = {
   "horizontal-pod-autoscaler-cpu-initialization-period": "0s",
 };
 
+// The scheduler can hear that a claim is bound before its cache does, and then leaves the pod until its next sweep:
+// https://github.com/kubernetes/kubernetes/issues/93552. Sweeps are 30 s apart, and by default take a pod after 5 min.
+const QUICK_SWEEP = { "pod-max-in-unschedulable-pods-duration": "1s" };
+
 export function configureControllerManager(cluster: Cluster): Daemon {
   const { name, layout, credentials } = cluster;
   const argv = commandLine(cluster.programs.controllerManager, {
@@ -58,8 +62,11 @@ export function configureControllerManager(cluster: Cluster): Daemon {
 
 export function configureScheduler(cluster: Cluster): Daemon {
   const kubeconfig = configFile(cluster, "scheduler.kubeconfig", kubeconfigOf([cluster], "scheduler"));
-  return {
-    name: `${cluster.name}.scheduler`,
-    argv: commandLine(cluster.programs.scheduler, { ...sharedFlags(cluster), kubeconfig }),
-  };
+  const argv = commandLine(cluster.programs.scheduler, {
+    ...sharedFlags(cluster),
+    // The flag is deprecated, so a later scheduler may refuse it.
+    ...(cluster.programs.apiServerMinor <= 34 && QUICK_SWEEP),
+    kubeconfig,
+  });
+  return { name: `${cluster.name}.scheduler`, argv };
 }
