@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { API_VERSION, readSecret, SERVICES } from "@skerry/api";
 import { findProgram } from "@skerry/lab";
-import { describe, expect, onTestFailed, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { ROOT } from "../src/support/entry.ts";
 import { namespace, objectIn, policy, weighted } from "../src/support/manifests.ts";
 import { ok, refused, run } from "../src/support/run.ts";
@@ -11,7 +11,12 @@ import { signal } from "../src/support/site.ts";
 import { WEB_IMAGE } from "./images.ts";
 
 const helmProgram = await findProgram("helm", { signal });
+// The three nodes of NATS run the machine's build, and Debian's is too old for a cluster.
+const natsVersion = await ok(run(await findProgram("nats-server", { signal }), ["--version"]));
+const isNatsOld = /v2\.(9\.\d+|10\.(\d|1[0-5]))\b/.test(natsVersion);
+const reloadSpoilsNewStreams = /v2\.9\.(\d|1[0-6])\b/.test(natsVersion);
 const POD = { apiVersion: "v1", kind: "Pod" };
+const LAST_LINES = "--all-containers --ignore-errors --prefix --tail=40";
 
 const inShop = objectIn("shop");
 const labels = { app: "web" };
@@ -48,15 +53,22 @@ export function chartStories(setting) {
   const INSTALL = ["upgrade", "--install", "skerry", join(ROOT, "infra/charts/skerry"), "--namespace=plane"];
   const release = (...more) => helm(host, ...INSTALL, "--wait", "--timeout=5m", ...VALUES, ...more);
 
+  const untilReady = () => ok(user.kubectl("wait --for=condition=Ready clusters --all --timeout=3m"));
   const webPods = async () =>
     (await Promise.all([host, edge].map((site) => site.list(POD, "shop")))).map((pods) =>
       pods.map(({ metadata, status }) => `${metadata.name} ${status.containerStatuses?.[0].restartCount}`),
     );
-  /** Helm says only how many are not ready, and the lab is gone by the time that someone asks why. */
-  async function printBrokers() {
-    console.error((await host.kubectl("-n plane get pods")).output);
-    for (const node of [0, 1, 2])
-      console.error((await host.kubectl(`-n plane logs skerry-nats-${node} -c nats --tail=40`)).output);
+  /** Helm and kubectl say only that a wait ran out, and the lab is gone by the time that someone asks why. */
+  async function printState() {
+    console.error((await user.kubectl("get clusters -o wide --request-timeout=5s")).output);
+    for (const [site, where] of [
+      [host, "plane"],
+      [edge, "skerry-system"],
+    ]) {
+      console.error((await site.kubectl(`-n ${where} get pods`)).output);
+      for (const { metadata } of await site.list(POD, where))
+        console.error((await site.kubectl(`-n ${where} logs ${metadata.name} ${LAST_LINES}`)).output);
+    }
   }
   async function expectAnswers() {
     for (const [index, site] of [host, edge].entries()) {
@@ -82,6 +94,8 @@ export function chartStories(setting) {
   }
 
   describe("the chart", () => {
+    beforeEach(({ onTestFailed }) => onTestFailed(printState));
+
     test("brings up every service as a restricted pod, and none of Skerry's has to restart", async () => {
       const restricted = namespace("plane");
       restricted.metadata.labels = { "pod-security.kubernetes.io/enforce": "restricted" };
@@ -105,8 +119,14 @@ export function chartStories(setting) {
 
     test("one member joins by push and one by pull, and a workload answers from real pods in both", async () => {
       await ok(user.skerry("join", "pushed", ...joining("member-1")));
+      // A join by pull reloads NATS. A join by push has the member's streams made before that.
+      if (reloadSpoilsNewStreams) {
+        await ok(user.skerry("join", "pulling", ...joining("member-2")));
+        await untilReady();
+      }
       await ok(user.skerry("join", "pulling", "--pull", ...joining("member-2")));
-      await ok(user.kubectl("wait --for=condition=Ready clusters --all --timeout=3m"));
+      await ok(user.kubectl("wait --for=jsonpath={.status.agentVersion} cluster/pulling --timeout=3m"));
+      await untilReady();
       await ok(
         user.kubectl(
           "apply -f -",
@@ -118,13 +138,10 @@ export function chartStories(setting) {
       );
       await ok(user.kubectl("-n shop rollout status deployment/web --timeout=3m"));
       await expectAnswers();
-      // The three nodes of NATS run the machine's build, and Debian's is too old for a cluster.
-      const version = await ok(run(await findProgram("nats-server", { signal }), ["--version"]));
-      const isOld = /v2\.(9\.\d+|10\.(\d|1[0-5]))\b/.test(version);
       await expect
         .poll(async () => (await user.skerry("doctor")).stdout)
         .toMatch(
-          isOld
+          isNatsOld
             ? /warning +versions +NATS is 2\.(9|10)\.[^]*0 failures, 1 warning\./
             : /0 failures, 0 warnings\./,
         );
@@ -156,7 +173,6 @@ export function chartStories(setting) {
           .map(({ metadata }) => metadata.name)
           .filter((name) => name.includes("watcher"));
       const [old] = await watchers();
-      onTestFailed(printBrokers);
       await release(
         "--set=serviceDefaults.env[0].name=GENERATION,serviceDefaults.env[0].value=two,services.scheduler.replicas=2",
       );
