@@ -11,10 +11,6 @@ import { signal } from "../src/support/site.ts";
 import { WEB_IMAGE } from "./images.ts";
 
 const helmProgram = await findProgram("helm", { signal });
-// The three nodes of NATS run the machine's build, and Debian's is too old for a cluster.
-const natsVersion = await ok(run(await findProgram("nats-server", { signal }), ["--version"]));
-const isNatsOld = /v2\.(9\.\d+|10\.(\d|1[0-5]))\b/.test(natsVersion);
-const reloadSpoilsNewStreams = /v2\.9\.(\d|1[0-6])\b/.test(natsVersion);
 const POD = { apiVersion: "v1", kind: "Pod" };
 const LAST_LINES = "--all-containers --ignore-errors --prefix --tail=40";
 
@@ -53,7 +49,6 @@ export function chartStories(setting) {
   const INSTALL = ["upgrade", "--install", "skerry", join(ROOT, "infra/charts/skerry"), "--namespace=plane"];
   const release = (...more) => helm(host, ...INSTALL, "--wait", "--timeout=5m", ...VALUES, ...more);
 
-  const untilReady = () => ok(user.kubectl("wait --for=condition=Ready clusters --all --timeout=3m"));
   const webPods = async () =>
     (await Promise.all([host, edge].map((site) => site.list(POD, "shop")))).map((pods) =>
       pods.map(({ metadata, status }) => `${metadata.name} ${status.containerStatuses?.[0].restartCount}`),
@@ -97,6 +92,11 @@ export function chartStories(setting) {
     beforeEach(({ onTestFailed }) => onTestFailed(printState));
 
     test("brings up every service as a restricted pod, and none of Skerry's has to restart", async () => {
+      // Its three nodes of NATS run the machine's build.
+      expect(
+        await ok(run(await findProgram("nats-server", { signal }), ["--version"])),
+        "A cluster needs NATS 2.10.16 or later. Put one on PATH, as .ci/unpack-nats gives it",
+      ).not.toMatch(/v2\.(9\.\d+|10\.(\d|1[0-5]))\b/);
       const restricted = namespace("plane");
       restricted.metadata.labels = { "pod-security.kubernetes.io/enforce": "restricted" };
       await host.put(restricted);
@@ -119,14 +119,8 @@ export function chartStories(setting) {
 
     test("one member joins by push and one by pull, and a workload answers from real pods in both", async () => {
       await ok(user.skerry("join", "pushed", ...joining("member-1")));
-      // A join by pull reloads NATS. A join by push has the member's streams made before that.
-      if (reloadSpoilsNewStreams) {
-        await ok(user.skerry("join", "pulling", ...joining("member-2")));
-        await untilReady();
-      }
       await ok(user.skerry("join", "pulling", "--pull", ...joining("member-2")));
-      await ok(user.kubectl("wait --for=jsonpath={.status.agentVersion} cluster/pulling --timeout=3m"));
-      await untilReady();
+      await ok(user.kubectl("wait --for=condition=Ready clusters --all --timeout=3m"));
       await ok(
         user.kubectl(
           "apply -f -",
@@ -140,11 +134,7 @@ export function chartStories(setting) {
       await expectAnswers();
       await expect
         .poll(async () => (await user.skerry("doctor")).stdout)
-        .toMatch(
-          isNatsOld
-            ? /warning +versions +NATS is 2\.(9|10)\.[^]*0 failures, 1 warning\./
-            : /0 failures, 0 warnings\./,
-        );
+        .toContain("0 failures, 0 warnings.");
       expect(await ok(user.skerry("events", "--no-follow", "--member=pulling"))).toContain("object.applied");
     });
 
