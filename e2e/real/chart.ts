@@ -92,7 +92,7 @@ export function chartStories(setting) {
     beforeEach(({ onTestFailed }) => onTestFailed(printState));
 
     test("brings up every service as a restricted pod, and none of Skerry's has to restart", async () => {
-      // Its three nodes of NATS run the machine's build.
+      // Its three nodes of NATS run the build that the lab finds.
       expect(
         await ok(run(await findProgram("nats-server", { signal }), ["--version"])),
         "A cluster needs NATS 2.10.16 or later. Put one on PATH, as .ci/unpack-nats gives it",
